@@ -1,0 +1,16 @@
+from . import methods as methods
+from . import report as report
+from . import strategies as strategies
+from .api.audit import audit as audit
+from .api.classify import classify as classify
+from .api.compare import compare as compare
+from .api.diagnose import diagnose as diagnose
+from .api.explain import explain as explain
+from .api.prediction import Prediction as Prediction
+from .api.read import read as read
+from .api.simulate import simulate as simulate
+from .api.suggest import suggest as suggest
+from .errors import ConvergenceWarning as ConvergenceWarning
+from .errors import InputError as InputError
+from .network import GivenLabels as GivenLabels
+from .network import Network as Network

@@ -1,0 +1,3 @@
+from nodewise.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The public functions: they resolve names and connect the layers."""

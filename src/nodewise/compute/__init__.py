@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: compiled kernels, solvers and the operations on row partitions."""

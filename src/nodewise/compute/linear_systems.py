@@ -1,0 +1,49 @@
+"""Conjugate gradients for many right-hand sides at once."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nodewise.compute.rows import Rows
+from nodewise.compute.types import Array, Block
+from nodewise.errors import ConvergenceWarning
+
+
+def _column_products(span: range, left: Array, right: Array) -> Any:
+    return np.einsum("ij,ij->j", left, right).astype(np.float64)
+
+
+def conjugate_gradients(
+    rows: Rows, apply: Callable[[Block], Block], right: Block, tolerance: float = 1e-4, max_steps: int = 1000
+) -> Block:
+    """Solve ``apply(x) = right`` for each column, where ``apply`` is symmetric positive definite.
+
+    Works in the precision of ``right``. Stops when every residual is below ``tolerance`` times its
+    right-hand side, and warns if ``max_steps`` are not enough.
+    """
+
+    def step(base: Block, top: Array, bottom: Array, along: Block) -> Block:
+        length = np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 1e-30 * start)
+        return rows.map(lambda _, x, y: x + length.astype(y.dtype) * y, base, along)
+
+    solution = rows.map(lambda _, part: np.zeros_like(part), right)
+    residual = direction = right
+    start = size = rows.sum(_column_products, right, right)
+    for _ in range(max_steps):
+        if (size <= tolerance**2 * start).all():
+            return solution
+        image = apply(direction)
+        curvature = rows.sum(_column_products, direction, image)
+        solution = step(solution, size, curvature, direction)
+        residual = step(residual, -size, curvature, image)
+        before, size = size, rows.sum(_column_products, residual, residual)
+        direction = step(residual, size, before, direction)
+    reached = np.sqrt(np.max(size / np.maximum(start, 1e-300)))
+    if reached > tolerance:
+        message = (
+            f"conjugate gradients stopped after {max_steps} steps at a relative residual of {reached:.1g}"
+        )
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return solution

@@ -1,0 +1,1 @@
+"""Comparison of methods, rank tests and label-budget simulation."""

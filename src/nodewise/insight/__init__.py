@@ -1,0 +1,1 @@
+"""Diagnosis, explanation and audit."""

@@ -1,0 +1,63 @@
+"""Sum of similarities under the regularised commute-time kernel (``ctk-a``)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodewise.compute.linear_systems import conjugate_gradients
+from nodewise.compute.types import Array, Block
+from nodewise.errors import InputError
+from nodewise.methods.base import GridMethod, Setting
+from nodewise.network import Labels, Network
+from nodewise.views.degrees import inverse_root_degrees
+
+ALPHAS = (0.8, 0.95, 0.6, 0.99, 0.2)
+
+
+def commute_time_product(network: Network, alpha: float, right: Block, tolerance: float = 1e-4) -> Block:
+    """(D − αA)⁻¹ ``right``, solved as D^-½ (I − α D^-½ A D^-½)⁻¹ D^-½ for its better conditioning."""
+    rows, root = network.rows, inverse_root_degrees(network)
+
+    def scaled(block: Block) -> Block:
+        return rows.map(lambda _, x, r: x * r, block, root)
+
+    def apply(block: Block) -> Block:
+        return rows.multiply(network.links, scaled(block), lambda _, y, x, r: x - alpha * r * y, block, root)
+
+    return scaled(conjugate_gradients(rows, apply, scaled(right), tolerance))
+
+
+@dataclass(frozen=True)
+class CommuteTimeKernel(GridMethod):
+    """Scores (D − αA)⁻¹y for each class's indicator y, as shares of the node's total.
+
+    A walk from the node survives each step with probability ``alpha``; the class whose labels it
+    visits most wins. From Lebichot and Saerens, "An experimental study of graph-based
+    semi-supervised classification with additional node information".
+    """
+
+    alpha: float | None = None
+    uses_features = False
+
+    def __post_init__(self) -> None:
+        if self.alpha is not None and not 0 < self.alpha < 1:
+            raise InputError(f"alpha must lie strictly between 0 and 1, not {self.alpha}.")
+
+    def grid(self, network: Network, labels: Labels) -> list[Setting]:
+        return [{"alpha": alpha} for alpha in (ALPHAS if self.alpha is None else [self.alpha])]
+
+    def score(
+        self, network: Network, labels: Labels, settings: list[Setting], nodes: Array | None, seed: int
+    ) -> Iterator[Block]:
+        rows, prior = network.rows, labels.frequencies.astype(np.float32)
+
+        def shares(span: range, similarity: Array) -> Array:
+            mass = np.maximum(similarity, 0) + 1e-30 * prior
+            return mass / mass.sum(axis=1, keepdims=True)
+
+        for setting in settings:
+            scores = rows.map(
+                shares, commute_time_product(network, setting["alpha"], rows.map(labels.one_hot))
+            )
+            yield scores if nodes is None else rows.take(scores, nodes)

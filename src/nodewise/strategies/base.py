@@ -1,0 +1,38 @@
+"""The contract that every selection strategy keeps."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nodewise.compute.types import Array
+from nodewise.methods.base import Fit
+from nodewise.network import Labels, Network
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What a strategy is asked for."""
+
+    count: int
+    candidates: Array
+    """Positions of the nodes that may be picked: ascending, unlabelled, at least ``count`` of them."""
+    labels: Labels
+    """The labels so far; perhaps none."""
+    seed: int = 0
+    fit: Fit | None = None
+    """A fit of ``auto`` to these labels, if the caller has one; it saves a strategy making its own."""
+    positive: int | None = None
+    """The number of a class to find more of."""
+
+
+class Picks(NamedTuple):
+    nodes: Array
+    """Exactly ``count`` distinct candidates, the most useful first."""
+    reasons: list[str]
+
+
+class Strategy(ABC):
+    """A way to choose nodes to label. Parameters go in the constructor; ``choose`` keeps no state."""
+
+    @abstractmethod
+    def choose(self, network: Network, request: Request) -> Picks: ...

@@ -1,0 +1,39 @@
+"""Choosing among settings by cross-validation."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from nodewise.compute.types import Array
+from nodewise.network import Labels
+from nodewise.progress import track
+from nodewise.validation.folds import stratified_folds
+
+FOLDS = 5
+
+
+class Tuning(NamedTuple):
+    best: int
+    held_out: Array
+    """The best setting's score for each label, from a model that had not seen that label."""
+
+
+def tune(score: Callable[[Labels, Array], Iterable[Array]], labels: Labels, seed: int) -> Tuning:
+    """Pick the most accurate setting; the earliest wins a tie.
+
+    ``score(known, nodes)`` yields, for each setting in turn, the class scores of ``nodes``. With
+    fewer than two labels nothing can be held out: the first setting is kept, with NaN scores.
+    """
+    if len(labels) < 2:
+        return Tuning(0, np.full((len(labels), labels.class_count), np.nan, np.float32))
+    folds = stratified_folds(labels.codes, FOLDS, seed)
+    held_out: dict[int, Array] = {}
+    for fold in track(np.unique(folds), "Cross-validating"):
+        hidden = folds == fold
+        for setting, scores in enumerate(score(labels[~hidden], labels.nodes[hidden])):
+            if setting not in held_out:
+                held_out[setting] = np.empty((len(labels), labels.class_count), np.float32)
+            held_out[setting][hidden] = scores
+    best = max(held_out, key=lambda setting: np.sum(held_out[setting].argmax(axis=1) == labels.codes))
+    return Tuning(best, held_out[best])
