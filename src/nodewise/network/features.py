@@ -1,42 +1,137 @@
 """What is known about each node, as it was given: a table, matrices, or both."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from nodewise.compute.types import Array
 from nodewise.errors import InputError
+from nodewise.network.columns import Column, Role, roles_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Matrix:
     """A dense or CSR matrix of numbers, with one row a node."""
 
     values: Any
     names: tuple[str, ...] | None = None
 
+    @staticmethod
+    def of(values: Any) -> "Matrix":
+        """A checked copy."""
+        values = values if sp.issparse(values) else np.array(values, order="C")
+        if values.ndim == 1:
+            values = values.reshape(-1, 1)
+        if values.ndim != 2 or values.dtype.kind not in "biuf":
+            raise InputError(
+                f"Features must be a frame or a matrix of numbers, not {values.dtype} of shape "
+                f"{values.shape}. Put text and categories in a pandas.DataFrame."
+            )
+        if sp.issparse(values):
+            values = sp.csr_array(values, copy=True)
+            values.sum_duplicates()
+        return Matrix(values)
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
     table: pd.DataFrame | None = None
-    """Columns as a person would read them, in node order."""
+    """Columns as a person would read them, in node order. Ignored ones are kept, for display."""
     matrices: tuple[Matrix, ...] = ()
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    """The role of each of the table's columns. Worked out from the table unless given."""
+
+    def __post_init__(self) -> None:
+        if self.table is not None and not self.columns:
+            object.__setattr__(self, "columns", roles_of(self.table))
 
     @staticmethod
     def of(features: Any, ids: pd.Index) -> "Features":
+        """A copy of a frame or matrix, in the order of ``ids``."""
         if features is None or isinstance(features, Features):
-            return features or Features()
-        if features.shape[0] != len(ids):
-            raise InputError(f"The features have {features.shape[0]:,} rows for {len(ids):,} nodes.")
+            return Features() if features is None else features
+        if isinstance(features, pd.Series):
+            features = features.to_frame()
+        elif type(features).__module__.startswith("polars."):
+            features = features.to_pandas()
         if isinstance(features, pd.DataFrame):
-            return Features(table=features.reset_index(drop=True))
-        values = sp.csr_array(features) if sp.issparse(features) else np.asarray(features)
-        return Features(matrices=(Matrix(values),))
+            table = _aligned(features, ids).infer_objects()
+            table.columns = pd.Index(distinct_names(map(str, features.columns)))
+            return Features(table=table)
+        matrix = Matrix.of(features)
+        _check_length(matrix.values.shape[0], ids)
+        return Features(matrices=(matrix,) if matrix.values.shape[1] else ())
+
+    def named(self, *roles: Role) -> list[str]:
+        """The table's columns that have one of these roles."""
+        return [name for name, column in self.columns.items() if column.role in roles]
+
+    @property
+    def row_count(self) -> int:
+        if self.table is not None:
+            return len(self.table)
+        return int(self.matrices[0].values.shape[0]) if self.matrices else 0
+
+    def take(self, rows: Array | slice) -> "Features":
+        """Some nodes' rows. The columns keep their roles."""
+        if isinstance(rows, slice) and rows.indices(self.row_count) == (0, self.row_count, 1):
+            return self
+        table = None if self.table is None else self.table.iloc[rows]
+        return Features(table, tuple(Matrix(m.values[rows], m.names) for m in self.matrices), self.columns)
 
     def __bool__(self) -> bool:
-        return self.table is not None or bool(self.matrices)
+        """Whether there is anything to learn from."""
+        return bool(self.matrices) or any(c.role != Role.IGNORED for c in self.columns.values())
 
     def __str__(self) -> str:
-        return "features" if self else "no features"
+        count = len(self.columns) - len(self.named(Role.IGNORED))
+        count += sum(matrix.values.shape[1] for matrix in self.matrices)
+        return f"{count:,} feature column{'s' * (count > 1)}" if count else "no features"
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] += 1
+        distinct.append(name)
+    return distinct
+
+
+def _check_length(rows: int, ids: pd.Index) -> None:
+    if rows != len(ids):
+        raise InputError(
+            f"The features have {rows:,} rows for {len(ids):,} nodes. "
+            "Give one row a node, or a frame that is indexed by the ids."
+        )
+
+
+def _aligned(frame: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
+    """A copy in node order: by id if the index holds ids, and otherwise by position."""
+    index = frame.index.to_flat_index()
+    leftover = index.name is None and index.dtype.kind in "iu"  # what pandas numbers rows with
+    if not (leftover and index.equals(pd.RangeIndex(len(ids)))):
+        same_kind = index.dtype == ids.dtype
+        keys, wanted = (index, ids) if same_kind else (index.map(str), ids.map(str))
+        shared = wanted.isin(keys).sum()
+        whole = shared == min(len(ids), len(index))
+        if whole or (shared and not leftover):
+            if not keys.is_unique:
+                raise InputError(f"The features have two rows for {index[keys.duplicated()][0]!r}. Keep one.")
+            return frame.set_axis(keys).reindex(wanted).reset_index(drop=True).copy()
+        if not leftover and not ids.equals(pd.RangeIndex(len(ids))):
+            raise InputError(
+                f"The features' index ({index[0]!r}, ...) holds none of the ids ({ids[0]!r}, ...). "
+                "Index the frame by id, or call reset_index(drop=True) if its rows are in node order."
+            )
+    _check_length(len(frame), ids)
+    return frame.reset_index(drop=True).copy()

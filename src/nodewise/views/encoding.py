@@ -1,12 +1,23 @@
 """A network's features as numbers, in a form that does not depend on any column's unit."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
-from nodewise.compute.types import Block
+from nodewise.compute import memory
+from nodewise.compute.types import Array, Block, Sparse
 from nodewise.network import Network, per_network
+from nodewise.network.columns import Role, sample_rows
+from nodewise.network.features import Features
+from nodewise.views.matrix_encoder import MatrixEncoder
+from nodewise.views.terms import Vocabulary
+
+FITTED_ROWS = 200_000
+_CATEGORY_SHARE = 0.25
+"""A category's squared weight beside a whole text's: as much as a few words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,20 +36,96 @@ class Encoded:
         return self.number_names + self.term_names
 
 
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Fitted once, on a bounded sample. It can be pickled, and encodes each row on its own."""
+
+    measured: tuple[str, ...]
+    """The table's number and date columns, which are encoded together as one matrix."""
+    matrices: tuple[MatrixEncoder, ...]
+    vocabularies: tuple[Vocabulary, ...]
+
+    @staticmethod
+    def fit(features: Features) -> "Encoder":
+        sample = features.take(sample_rows(features.row_count, FITTED_ROWS))
+        measured = tuple(sample.named(Role.NUMBER, Role.DATE))
+        names, unnamed = [measured] if measured else [], 0
+        for matrix in sample.matrices:
+            width = matrix.values.shape[1]
+            names.append(matrix.names or tuple(f"feature {unnamed + column}" for column in range(width)))
+            unnamed += 0 if matrix.names else width
+        vocabularies = [
+            Vocabulary.fit(name, sample.columns[name], _table(sample)[name])
+            for name in sample.named(Role.CATEGORY, Role.TEXT, Role.TOKENS)
+        ]
+        return Encoder(
+            measured,
+            tuple(map(MatrixEncoder.fit, _matrices(sample, measured), names)),
+            tuple(vocabulary for vocabulary in vocabularies if vocabulary.spellings),
+        )
+
+    @property
+    def number_names(self) -> tuple[str, ...]:
+        return tuple(name for matrix in self.matrices for name in matrix.number_names)
+
+    @property
+    def term_names(self) -> tuple[str, ...]:
+        parts = [*(m.term_names for m in self.matrices), *(v.names for v in self.vocabularies)]
+        return tuple(name for names in parts for name in names)
+
+    def numbers(self, features: Features) -> Array:
+        pairs = zip(self.matrices, _matrices(features, self.measured), strict=True)
+        parts = [encoder.numbers(values) for encoder, values in pairs if encoder.number_names]
+        return parts[0] if len(parts) == 1 else np.hstack([np.zeros((features.row_count, 0), "f4"), *parts])
+
+    def terms(self, features: Features) -> Sparse:
+        pairs = zip(self.matrices, _matrices(features, self.measured), strict=True)
+        parts = [encoder.terms(values) for encoder, values in pairs if encoder.term_names]
+        shares = [1.0] * len(parts)
+        for vocabulary in self.vocabularies:
+            parts.append(vocabulary.transform(_table(features)[vocabulary.name]))
+            shares.append(_CATEGORY_SHARE if vocabulary.column.role == Role.CATEGORY else 1.0)
+        if len(parts) < 2:
+            return parts[0] if parts else sp.csr_array((features.row_count, 0), dtype=np.float32)
+        for part, share in zip(parts, shares, strict=True):
+            part.data *= (share / sum(shares)) ** 0.5
+        return sp.hstack(parts, format="csr")
+
+    def transform(self, features: Features) -> Encoded:
+        """Encode any rows with the fitted columns."""
+        return Encoded(self.numbers(features), self.terms(features), self.number_names, self.term_names)
+
+
 @per_network
 def encoded(network: Network) -> Encoded:
-    numbers = np.zeros((len(network), 0), np.float32)
-    terms = sp.csr_array((len(network), 0), dtype=np.float32)
-    for matrix in network.features.matrices:
-        values = matrix.values
-        if sp.issparse(values) and values.shape[1] > 32:
-            terms = values.astype(np.float32)
-            terms = terms @ sp.diags_array(1 + np.log(len(network) / (1 + (terms > 0).sum(axis=0))))
-            terms = sp.diags_array(np.maximum((terms**2).sum(axis=1), 1e-9) ** -0.5) @ terms
-            terms = terms.astype(np.float32).tocsr()
-        else:
-            values = (values.toarray() if sp.issparse(values) else values).astype(np.float32)
-            numbers = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-9)
-    return Encoded(
-        numbers, terms, tuple(map(str, range(numbers.shape[1]))), tuple(map(str, range(terms.shape[1])))
-    )
+    features, count = network.features, len(network)
+    encoder = Encoder.fit(features)
+    number_names, term_names = encoder.number_names, encoder.term_names
+    memory.require(4 * count * len(number_names), f"Encoding {len(number_names):,} numeric columns")
+
+    def by_rows(encode: Any) -> Block:
+        return network.rows.map(lambda span: encode(features.take(slice(span.start, span.stop))))
+
+    numbers = by_rows(encoder.numbers) if number_names else np.zeros((count, 0), np.float32)
+    terms = by_rows(encoder.terms) if term_names else sp.csr_array((count, 0), dtype=np.float32)
+    return Encoded(numbers, terms, number_names, term_names)
+
+
+def _table(features: Features) -> pd.DataFrame:
+    assert features.table is not None
+    return features.table
+
+
+def _matrices(features: Features, measured: tuple[str, ...]) -> list[Any]:
+    given = [matrix.values for matrix in features.matrices]
+    if not measured:
+        return given
+    table = _table(features)[list(measured)]
+    for name in features.named(Role.DATE):
+        values = table[name]
+        start = pd.Timestamp(0, tz=values.dt.tz) if values.dtype.kind == "M" else pd.Timedelta(0)
+        table[name] = (values - start).dt.total_seconds()
+    kinds = set(table.dtypes)
+    if all(isinstance(kind, np.dtype) for kind in kinds):
+        return [table.to_numpy(np.result_type(*kinds)), *given]
+    return [table.to_numpy(np.float64, na_value=np.nan), *given]

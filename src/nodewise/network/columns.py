@@ -1,0 +1,143 @@
+"""What each column of a node table is good for, judged from its own values and never from labels."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodewise.compute.types import Array
+
+_JUDGED_ROWS = 20_000
+_NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)($|\W)|^unnamed)|[a-z](Id|ID)$")
+_LAYOUT = {"x", "y", "z", "r", "g", "b", "size", "color", "colour"}
+
+
+class Role(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    CATEGORY = "category"
+    TEXT = "text"
+    TOKENS = "tokens"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Column:
+    role: Role
+    reason: str = ""
+    """Why it is ignored."""
+    separator: str = ""
+    """What stands between the tokens of one cell."""
+
+    def __str__(self) -> str:
+        return f"{self.role} ({self.reason})" if self.reason else str(self.role)
+
+
+def ignored(reason: str) -> Column:
+    return Column(Role.IGNORED, reason)
+
+
+def sample_rows(count: int, limit: int) -> Array | slice:
+    """At most ``limit`` ascending positions, always the same ones."""
+    if count <= limit:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(count, limit, replace=False))
+
+
+def as_arrow(values: "pd.Series[Any]") -> Any:
+    """One Arrow array of text, or of lists of text. Missing values are null."""
+    if values.dtype == object:
+        if any(isinstance(cell, _LISTS) for cell in values):
+            return pa.array([_as_tokens(cell) for cell in values], pa.list_(pa.large_string()))
+    elif isinstance(values.dtype, pd.ArrowDtype) and hasattr(values.dtype.pyarrow_dtype, "value_field"):
+        return as_arrow(values.astype(object))
+    if values.dtype.kind == "f":  # whole numbers with gaps must be spelt like those without
+        values = values.astype("str").str.removesuffix(".0")
+    array = pa.array(values.astype("str"), pa.large_string())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+_LISTS = list | tuple | set | frozenset | np.ndarray
+
+
+def _as_tokens(cell: Any) -> list[str]:
+    if isinstance(cell, _LISTS):
+        return [str(token) for token in cell]
+    return [] if pd.isna(cell) else [str(cell)]
+
+
+def layout_columns(names: list[str]) -> list[str]:
+    """The columns that a drawing program added. Alone, ``x`` or ``size`` may well be a measurement."""
+    folded = {name.casefold() for name in names}
+    drawn = {"x", "y"} <= folded and ({"r", "g", "b"} <= folded or bool({"color", "colour"} & folded))
+    drawn = drawn or {"x", "y", "size", "label"} <= folded
+    return [name for name in names if name.casefold() in _LAYOUT] if drawn else []
+
+
+def roles_of(table: pd.DataFrame) -> dict[str, Column]:
+    """The role of every column. A sample of the rows gives the same answer as a rule."""
+    layout = layout_columns(list(table.columns))
+    return {
+        str(name): ignored("layout") if name in layout else role_of(str(name), values)
+        for name, values in table.items()
+    }
+
+
+def role_of(name: str, values: "pd.Series[Any]") -> Column:
+    if values.dtype.kind in "biuf":
+        return _role_of_numbers(name, values)
+    if values.dtype.kind in "mM":
+        return Column(Role.DATE) if values.nunique() > 1 else ignored("constant")
+    filled = values.dropna()
+    cells = as_arrow(filled.iloc[sample_rows(len(filled), _JUDGED_ROWS)])
+    if not len(cells):
+        return ignored("empty")
+    if pa.types.is_list(cells.type):
+        return Column(Role.TOKENS)
+    distinct = pc.unique(cells)
+    if len(distinct) == 1 and len(filled) in (1, len(values)):
+        return ignored("constant")
+    if isinstance(values.dtype, pd.CategoricalDtype) and len(distinct) < len(cells):
+        return Column(Role.CATEGORY)
+    if separator := _token_separator(distinct):
+        return Column(Role.TOKENS, separator=separator)
+    words = pc.mean(pc.count_substring_regex(distinct, r"\p{Han}|[^\s\p{Han}]+")).as_py()
+    if words >= 1.5 and len(distinct) > len(cells) * (0.05 if words >= 5 else 0.5):
+        return Column(Role.TEXT)
+    return ignored("identifier") if len(distinct) > 0.95 * len(cells) else Column(Role.CATEGORY)
+
+
+def _role_of_numbers(name: str, values: "pd.Series[Any]") -> Column:
+    numbers = values.to_numpy(np.float64, na_value=np.nan)
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return ignored("empty")
+    lowest, highest = numbers.min(), numbers.max()
+    if lowest == highest:
+        return ignored("constant")
+    counts_rows = len(numbers) >= 20 and lowest in (0, 1) and highest - lowest == len(numbers) - 1
+    if (counts_rows or _NAMED_AS_ID.search(name)) and (numbers == np.round(numbers)).all():
+        distinct = len(pd.unique(numbers))
+        if distinct > 0.95 * len(numbers):
+            return ignored("identifier")
+        if not counts_rows and not name.casefold().endswith("index"):
+            return Column(Role.CATEGORY)  # such as store_id, whose order means nothing
+    return Column(Role.NUMBER)
+
+
+def _token_separator(distinct: Any) -> str:
+    """The mark that cuts cells into short parts that recur, unlike the clauses of a sentence."""
+    if pc.all(pc.match_substring_regex(distinct, r"^\[.*\]$")).as_py():
+        return ","
+    for mark in "|;,":
+        if pc.mean(pc.match_substring(distinct, mark)).as_py() >= 0.3:
+            parts = pc.utf8_trim_whitespace(pc.list_flatten(pc.split_pattern(distinct, mark)))
+            short = pc.mean(pc.count_substring(parts, " ")).as_py() < 1.5
+            if short and len(pc.unique(parts)) <= 0.7 * len(parts):
+                return mark
+    return ""
