@@ -10,7 +10,7 @@ import pandas as pd
 
 from nodewise.compute.rows import within
 from nodewise.compute.types import Array
-from nodewise.errors import InputError
+from nodewise.errors import InputError, did_you_mean
 from nodewise.network.network import Network
 
 MAX_CLASSES = 5000
@@ -101,6 +101,18 @@ class Labels:
     @property
     def frequencies(self) -> Array:
         return self.counts / max(len(self), 1)
+
+    def equals(self, other: "Labels") -> bool:
+        pairs = ((self.nodes, other.nodes), (self.codes, other.codes), (self.classes, other.classes))
+        return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
+
+    def code_of(self, name: Any) -> int:
+        """The number of a class, found by its spelling and, failing that, in any letter case."""
+        names = [str(known) for known in self.classes]
+        for spell in (str, str.casefold):
+            if spell(str(name)) in (spelt := [spell(known) for known in names]):
+                return spelt.index(spell(str(name)))
+        raise InputError(f"No label has the class {name!r}. {did_you_mean(str(name), names)}")
 
     def one_hot(self, span: range) -> Array:
         """Class indicators for a range of nodes, with zero rows for the unlabelled."""

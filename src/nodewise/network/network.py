@@ -78,9 +78,13 @@ class Network:
         return with_unit_weights(self.adjacency)
 
     @functools.cached_property
+    def reversed_arcs(self) -> Sparse:
+        return self.arcs.T.tocsr() if self.directed else self.arcs
+
+    @functools.cached_property
     def links(self) -> Sparse:
         """``arcs`` without direction: (A + Aᵀ)/2, with a mean weight of 1."""
-        return with_unit_weights((self.arcs + self.arcs.T).tocsr()) if self.directed else self.arcs
+        return with_unit_weights(self.arcs + self.reversed_arcs) if self.directed else self.arcs
 
     def find(self, ids: Iterable[Hashable]) -> Array:
         """The position of each id, or -1. A number finds the id that spells it, and the reverse."""
@@ -100,6 +104,11 @@ class Network:
                 f"The network's ids look like {_some(self._index)}."
             )
         return found
+
+    def describe(self, nodes: Array) -> pd.DataFrame:
+        """The table's rows for some positions, indexed by id."""
+        table = self.features.table
+        return pd.DataFrame(index=self._index[nodes]) if table is None else table.iloc[nodes].set_axis(self._index[nodes])
 
     def with_features(self, features: Any) -> "Network":
         """The same nodes and links with other features. Views of the links alone stay shared."""

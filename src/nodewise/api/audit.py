@@ -1,0 +1,50 @@
+"""Finding wrong labels."""
+
+import numpy as np
+import pandas as pd
+
+from nodewise.api.classify import classify
+from nodewise.api.prediction import Prediction
+from nodewise.errors import InputError
+from nodewise.insight.audit import chance_of_error
+from nodewise.methods.auto.method import Auto
+from nodewise.methods.base import Method
+from nodewise.network import Labels, LabelsLike, Network
+
+
+def audit(
+    network: Network,
+    labels: LabelsLike,
+    method: str | Method = "auto",
+    seed: int = 0,
+    *,
+    prediction: Prediction | None = None,
+) -> pd.DataFrame:
+    """Every given label, the most doubtful first.
+
+    Each label is judged by a model that has not seen it. The columns are ``id``, ``label``,
+    ``likelier`` (the likeliest other class), ``doubt`` (roughly, the chance that the label is
+    wrong), ``p_label`` and ``p_likelier``. A class's only label cannot be judged and is left out.
+    ``prediction``, ``classify``'s result for these labels, saves fitting again.
+    """
+    given = Labels.of(network, labels)
+    if given.class_count < 2:
+        raise InputError("An audit needs labels of at least two classes. Use `suggest` to choose nodes to label.")
+    if prediction is None or not prediction.given.equals(given) or len(prediction.assessment.labels) < len(given):
+        prediction = classify(network, given, Auto(hold_out_all=True) if method == "auto" else method, seed)
+    tried = prediction.assessment
+    judged = given.counts[tried.labels.codes] > 1
+    nodes, codes, probabilities = tried.labels.nodes[judged], tried.labels.codes[judged], tried.probabilities[judged]
+    rows = np.arange(len(nodes))
+    likelier = np.where(np.arange(given.class_count) == codes[:, None], -1, probabilities).argmax(axis=1)
+    frame = pd.DataFrame(
+        {
+            "id": network.ids[nodes],
+            "label": given.classes[codes],
+            "likelier": given.classes[likelier],
+            "doubt": chance_of_error(probabilities, codes),
+            "p_label": probabilities[rows, codes],
+            "p_likelier": probabilities[rows, likelier],
+        }
+    )
+    return frame.sort_values("doubt", ascending=False, kind="stable", ignore_index=True)

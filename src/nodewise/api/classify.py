@@ -1,0 +1,71 @@
+"""The main job."""
+
+from typing import Any
+
+import numpy as np
+
+from nodewise.api.prediction import Prediction
+from nodewise.api.table import Decisions
+from nodewise.errors import InputError
+from nodewise.methods.base import Method
+from nodewise.methods.outcome import Outcome, Source, run_method
+from nodewise.methods.positive_only import AgainstUnlabelled, with_other_class
+from nodewise.methods.registry import resolve_method
+from nodewise.network import Labels, LabelsLike, Network
+from nodewise.validation.conformal import acceptance_threshold, set_rule
+from nodewise.validation.ranking import Ranking, judge_ranking
+
+
+def classify(
+    network: Network,
+    labels: LabelsLike,
+    method: str | Method = "auto",
+    seed: int = 0,
+    *,
+    positive: Any = None,
+    coverage: float | None = None,
+    precision: float | None = None,
+) -> Prediction:
+    """Predict the class of every node that has none.
+
+    Args:
+        network: the nodes, their links and their features.
+        labels: a dict or Series from id to class.
+        method: a name from ``nodewise methods``, or a configured ``nodewise.methods.Method``.
+        seed: the same seed gives the same result.
+        positive: a class to look for. Nodes are ranked by it and flagged even if it is rare. It may
+            be the only class that has labels.
+        coverage: add to each node a set of classes that holds the true one this often, such as 0.9.
+        precision: mark the predictions that can be accepted unchecked at this precision.
+    """
+    for name, share in (("coverage", coverage), ("precision", precision)):
+        if share is not None and not 0 < share < 1:
+            raise InputError(f"{name} must lie between 0 and 1, such as 0.9, not {share}.")
+    model, given = resolve_method(method), Labels.of(network, labels)
+    name = method.casefold() if isinstance(method, str) else type(method).__name__
+    sought = None if positive is None or not len(given) else given.code_of(positive)
+    if only_positives := sought is not None and given.class_count == 1:
+        if coverage or precision:
+            raise InputError("coverage and precision need labels of at least two classes.")
+        model, given = AgainstUnlabelled(model), with_other_class(given)
+
+    outcome = run_method(model, network, given, seed)
+    ranking = None if sought is None else _ranking(network, outcome, sought, only_positives)
+    decisions = Decisions(
+        given.classes,
+        positive=sought,
+        flag_from=0.5 if ranking is None else ranking.threshold,
+        sets=None if coverage is None else set_rule(outcome.assessment, coverage),
+        accept_from=None if precision is None else acceptance_threshold(outcome.assessment, precision),
+    )
+    return Prediction(network, given, name, outcome, decisions, ranking, precision)
+
+
+def _ranking(network: Network, outcome: Outcome, sought: int, only_positives: bool) -> Ranking:
+    wanted = (outcome.sources != Source.GIVEN) & (True if network.only is None else network.only)
+    to_predict = outcome.probabilities[wanted, sought]
+    tried = outcome.assessment
+    held_out, is_positive = tried.probabilities[:, sought], tried.labels.codes == sought
+    if only_positives:
+        held_out, is_positive = np.r_[held_out, to_predict], np.r_[is_positive, np.zeros(len(to_predict), bool)]
+    return judge_ranking(tried.labels.classes[sought], to_predict, held_out, is_positive, only_positives)

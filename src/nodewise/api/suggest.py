@@ -1,0 +1,109 @@
+"""Which nodes to label next."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nodewise.api.prediction import Prediction
+from nodewise.compute.types import Array
+from nodewise.errors import InputError
+from nodewise.network import GivenLabels, Labels, LabelsLike, Network, Origin
+from nodewise.strategies.base import Request, Strategy
+from nodewise.strategies.registry import resolve_strategy
+
+_CHECK_REASON = "drawn at random, to check the accuracy"
+_MOST_NODE_COLUMNS = 50
+
+
+class Suggestions(list[Any]):
+    """A list of ids, with the ``reasons`` and ``origins`` of their choice."""
+
+    def __init__(self, network: Network, nodes: Array, reasons: list[str], origins: list[Origin]) -> None:
+        self._rows = network.describe(nodes)
+        super().__init__(self._rows.index.tolist())
+        self.reasons, self.origins = reasons, origins
+
+    def labelled(self, answers: LabelsLike | Iterable[Any], earlier: LabelsLike | None = None) -> GivenLabels:
+        """``earlier`` and the answers for these nodes together, remembering how each was chosen.
+
+        ``answers`` maps ids to classes, or lists one class for each suggestion.
+        """
+        lookup: Any = answers if hasattr(answers, "keys") else dict(zip(self, answers, strict=True))  # type: ignore[arg-type]
+        before: Any = {} if earlier is None else earlier
+        labels = before.copy() if isinstance(before, GivenLabels) else GivenLabels(before.items())
+        for node, origin in zip(self, self.origins, strict=True):
+            if node in lookup:
+                labels[node], labels.origins[node] = lookup[node], origin
+        return labels
+
+    def to_frame(self) -> pd.DataFrame:
+        """The sheet to fill in: id, an empty label, reason, origin, and the node's own columns."""
+        origins = [origin.name.lower() for origin in self.origins]
+        sheet = pd.DataFrame({"id": list(self), "label": "", "reason": self.reasons, "origin": origins})
+        own = self._rows.reset_index(drop=True).iloc[:, :_MOST_NODE_COLUMNS]
+        clashes = {name: f"node {name}" for name in own if str(name).casefold() in sheet}
+        return pd.concat([sheet, own.rename(columns=clashes)], axis=1)
+
+    def summary(self) -> dict[str, Any]:
+        return {"suggested": len(self), "check_sample": self.origins.count(Origin.CHECK)}
+
+
+def suggest(
+    network: Network,
+    n: int,
+    labels: LabelsLike | None = None,
+    strategy: str | Strategy = "auto",
+    candidates: Iterable[Hashable] | None = None,
+    seed: int = 0,
+    *,
+    check: float = 0.0,
+    positive: Any = None,
+    prediction: Prediction | None = None,
+) -> Suggestions:
+    """The ids of ``n`` unlabelled nodes that are worth labelling, the most useful first.
+
+    Args:
+        network: the nodes, their links and their features.
+        n: how many nodes to return.
+        labels: the labels so far, if any.
+        strategy: a name from ``nodewise methods``, or a configured ``Strategy``.
+        candidates: the ids that may be picked; all by default.
+        seed: the same seed gives the same result.
+        check: the share of the ``n`` to draw at random instead, so that accuracy can be checked.
+        positive: a class to find more of.
+        prediction: ``classify``'s result for these labels, to save fitting again.
+    """
+    chooser, given = resolve_strategy(strategy), Labels.of(network, labels)
+    if not 0 <= check <= 1:
+        raise InputError(f"check is a share between 0 and 1, such as 0.2, not {check}.")
+    allowed = _allowed(network, given, candidates)
+    if not 0 <= n <= len(allowed):
+        raise InputError(f"Cannot suggest {n:,} nodes: {len(allowed):,} unlabelled nodes can be chosen.")
+    sought = None if positive is None or not len(given) else given.code_of(positive)
+
+    # The check sample comes first, so that it is uniform over all candidates, the hard ones too.
+    rng = np.random.default_rng([seed, len(given)])
+    drawn = rng.choice(len(allowed), int(np.ceil(check * n - 1e-9)), replace=False)
+    nodes, reasons = allowed[drawn], [_CHECK_REASON] * len(drawn)
+    if n > len(drawn):
+        reusable = prediction is not None and prediction.method == "auto" and prediction.given.equals(given)
+        fit = prediction.outcome.fit if prediction is not None and reusable else None
+        picks = chooser.choose(network, Request(n - len(drawn), np.delete(allowed, drawn), given, seed, fit, sought))
+        nodes, reasons = np.r_[nodes, picks.nodes], reasons + picks.reasons
+    uniform = isinstance(strategy, str) and strategy.casefold() == "random"
+    origins = [Origin.CHECK if uniform or at < len(drawn) else Origin.SUGGESTED for at in range(n)]
+    # Spread the check sample through the list: someone who stops halfway has labelled half of it.
+    order = np.argsort(np.concatenate([(np.arange(size) + 0.5) / max(size, 1) for size in (len(drawn), n - len(drawn))]))
+    return Suggestions(network, nodes[order], [reasons[at] for at in order], [origins[at] for at in order])
+
+
+def _allowed(network: Network, labels: Labels, candidates: Iterable[Hashable] | None) -> Array:
+    allowed = np.full(len(network), candidates is None)
+    if candidates is not None:
+        allowed[network.positions(candidates)] = True
+    if network.only is not None:
+        allowed &= network.only
+    allowed[labels.nodes] = False
+    return np.flatnonzero(allowed)

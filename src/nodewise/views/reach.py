@@ -1,0 +1,27 @@
+"""Which nodes anything is known about."""
+
+import numpy as np
+
+from nodewise.compute.types import Array, Block, Sparse
+from nodewise.network import Network
+from nodewise.views.components import components
+from nodewise.views.encoding import encoded
+
+
+def has_features(network: Network) -> Block:
+    """A mask of the nodes with any feature value."""
+
+    def any_value(span: range, numbers: Array, terms: Sparse) -> Array:
+        # A standardised 0 is the mean, not a gap, so any numeric column counts.
+        return (np.diff(terms.indptr) > 0) | bool(numbers.shape[1])
+
+    features = encoded(network)
+    return network.rows.map(any_value, features.numbers, features.terms)
+
+
+def connected_to(network: Network, sources: Block) -> Block:
+    """A mask of the nodes whose component holds a node of the mask ``sources``."""
+    if sources.all():
+        return sources
+    component = components(network.bare)
+    return (np.bincount(component, sources) > 0)[component]
