@@ -108,6 +108,7 @@ def test_a_script_without_a_guard_shares_its_own_class_and_resumes_in_a_new_sess
 
 def test_a_cluster_gives_the_same_results():
     distributed = pytest.importorskip("distributed")
-    with distributed.Client(processes=False, n_workers=2, dashboard_address=None, host="127.0.0.1") as client:
+    loopback = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(processes=False, n_workers=2, **loopback) as client:
         found = run_all(lambda shared, task: shared + task[1], 10, [(abs, -1), (abs, -2)], "", cluster=client)
     assert found == [9, 8]

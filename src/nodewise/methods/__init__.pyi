@@ -1,5 +1,17 @@
 from .auto.method import Auto as Auto
+from .autocovariate_svm import AutocovariateSVM as AutocovariateSVM
+from .autoregression import SpatialAutoregression as SpatialAutoregression
+from .bag_of_paths import BagOfPaths as BagOfPaths
 from .base import Fit as Fit
 from .base import GridMethod as GridMethod
 from .base import Method as Method
 from .commute_time import CommuteTimeKernel as CommuteTimeKernel
+from .double_kernel import DoubleKernelSVM as DoubleKernelSVM
+from .embedding_svm import BagOfPathsModularity as BagOfPathsModularity
+from .embedding_svm import EmbeddingSVM as EmbeddingSVM
+from .embedding_svm import Geary as Geary
+from .embedding_svm import LocalPCA as LocalPCA
+from .embedding_svm import Moran as Moran
+from .feature_svm import FeatureSVM as FeatureSVM
+from .ica import IterativeClassification as IterativeClassification
+from .lbp import BeliefPropagation as BeliefPropagation
