@@ -1,0 +1,97 @@
+"""Files and other libraries' objects to a network and its labels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nodewise.errors import InputError
+from nodewise.io.cells import spell
+from nodewise.io.load import load
+from nodewise.io.options import Options
+from nodewise.network import GivenLabels, Network
+
+Conditions = str | Sequence[str] | Mapping[str, Any] | None
+
+
+def read(
+    graph: Any,
+    nodes: Any = None,
+    target: str | None = None,
+    *,
+    labels: Any = None,
+    features: Any = None,
+    id: str | None = None,
+    ignore: str | Sequence[str] | None = None,
+    unlabelled: Any = None,
+    as_classes: bool = False,
+    only: Conditions = None,
+    directed: bool | None = None,
+    weight: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    edges_where: Conditions = None,
+    header: bool | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+) -> tuple[Network, GivenLabels]:
+    """Read a network and its labels. ``print(network.reading)`` shows what was understood.
+
+    Args:
+        graph: a path; a pandas or polars frame or a list of edges; a NetworkX or igraph graph; a SciPy
+            matrix; PyTorch Geometric ``Data``; or libpysal weights.
+        nodes: a path or frame with one row a node, matched by id.
+        target: the node column that holds the labels. It is never guessed.
+        labels: label files, stores, frames or dicts from id to class; one or a list.
+        features: more features: JSON or a dict from id to tokens, a matrix, or a table; one or a list.
+        id: the node table's id column. By default, the one that holds the edges' ends.
+        ignore: node columns that are not to be features.
+        unlabelled: values that mean "no label", besides an empty cell.
+        as_classes: take every value of the target as a class, even if it looks like a measurement.
+        only: ``{"column": value}`` or ``"column=value"``: the nodes to predict and suggest.
+        directed: whether edges have a direction. By default, only if the format says so.
+        weight: the edge column of weights, or ``"none"``. By default, one that is named as a weight.
+        source_column: the edge list's column of sources.
+        target_column: the edge list's column of targets.
+        edges_where: like ``only``: the edges to keep.
+        header: whether the edge list's first row holds column names.
+        format: the graph file's format, where its extension does not tell.
+        encoding: the text files' encoding, if not UTF-8, UTF-16 or cp1252.
+        decimal: ``"."`` or ``","``, where numbers such as 1,234 leave it open.
+        day_first: whether 01/02/2024 is in February, where the other dates leave it open.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
+    options = Options(
+        target=spell(target),
+        id=spell(id),
+        ignore=_texts(ignore),
+        unlabelled=_texts(unlabelled),
+        as_classes=as_classes,
+        only=_conditions(only),
+        directed=directed,
+        weight=spell(weight),
+        source_column=spell(source_column),
+        target_column=spell(target_column),
+        edges_where=_conditions(edges_where),
+        header=header,
+        format=format,
+        encoding=encoding,
+        decimal=decimal,
+        day_first=day_first,
+    )
+    return load(graph, nodes, _several(labels), _several(features), options)
+
+
+def _several(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple | set) else [given]
+
+
+def _texts(given: Any) -> tuple[str, ...]:
+    return tuple(spell(value) or "" for value in _several(given))
+
+
+def _conditions(given: Conditions) -> tuple[str, ...]:
+    if isinstance(given, Mapping):
+        return tuple(f"{column}={value}" for column, values in given.items() for value in _texts(values))
+    return _texts(given)
