@@ -67,6 +67,7 @@ def _iterate(
     block = project(np.random.default_rng(0).random((size, width), np.float32) - np.float32(0.5))
     points, weights = quadrature(apply, np.ascontiguousarray(block[:, :4]), 24)
     lowest, highest, cut = _spectrum(points, weights, width / size)
+    highest = max(highest, 0)  # rounding brings back what was projected out, at eigenvalue 0
     norm = max(-lowest, highest)
     image, products, needed = apply(block), 0, math.inf
     for round_ in itertools.count():

@@ -8,7 +8,7 @@ import numpy as np
 from nodewise.compute.product import product
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
-from nodewise.methods.base import GridMethod, Setting
+from nodewise.methods.base import Fit, GridMethod, Setting
 from nodewise.methods.commute_time import ALPHAS, CommuteTimeKernel
 from nodewise.methods.learner import Learner
 from nodewise.network import Labels, Network
@@ -42,6 +42,19 @@ class AutocovariateSVM(Learner, GridMethod):
     def score(
         self, network: Network, labels: Labels, settings: list[Setting], nodes: Array | None, seed: int
     ) -> Iterator[Array]:
+        for _, scores in self._settle(network, labels, settings, seed):
+            yield scores if nodes is None else scores[nodes]
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+        fit = super().fit(network, labels, seed)
+        return self.explained(
+            fit, network, labels, lambda: next(self._settle(network, labels, [fit.parameters], seed))[0]
+        )
+
+    def _settle(
+        self, network: Network, labels: Labels, settings: list[Setting], seed: int
+    ) -> Iterator[tuple[Design, Array]]:
+        """For each setting, the last round's data matrix and scores."""
         features, per_degree = feature_design(network), inverse_root_degrees(network.bare) ** 2
         if features.width:
             starts = self.learn(features, labels, settings, None, seed)
@@ -58,9 +71,9 @@ class AutocovariateSVM(Learner, GridMethod):
         for setting, scores in zip(settings, starts, strict=True):
             classes = classes_of(scores)
             for _ in range(self.rounds):
-                autocovariates = product(network.links, indicators[classes]) * per_degree
-                (scores,) = self.learn(features.beside(Design(autocovariates)), labels, [setting], None, seed)
+                design = features.beside(Design(product(network.links, indicators[classes]) * per_degree))
+                (scores,) = self.learn(design, labels, [setting], None, seed)
                 before, classes = classes, classes_of(scores)
                 if np.mean(before != classes) < _SETTLED:
                     break
-            yield scores if nodes is None else scores[nodes]
+            yield design, scores

@@ -1,13 +1,15 @@
 """The spatial autoregressive model (``sar-ax``)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nodewise.compute.chebyshev import resolvent
+from nodewise.compute.product import product
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
-from nodewise.methods.base import GridMethod, Setting
+from nodewise.methods.base import Fit, GridMethod, Setting
 from nodewise.methods.spatial_lag import SpatialLag
 from nodewise.network import Labels, Network, per_network
 from nodewise.views.design import feature_design
@@ -54,6 +56,21 @@ class SpatialAutoregression(GridMethod):
         means = _model(network).solve(labels.nodes, values, rho, ridge)[0]
         for part in np.hsplit(means if nodes is None else means[nodes], len(settings)):
             yield part + labels.frequencies.astype(np.float32)
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+        fit, features = super().fit(network, labels, seed), feature_design(network)
+
+        def column_effects(node: int) -> tuple[Array, Array]:
+            """The node's mean is its row of B⁻¹Xw."""
+            model, count = _model(network), labels.class_count
+            rho, ridge = (np.full(count, fit.parameters[name]) for name in ("rho", "ridge"))
+            weights = model.solve(labels.nodes, _centred(labels, np.arange(count)), rho, ridge)[1][1:]
+            here = (np.arange(len(network)) == node)[:, None]
+            reach = resolvent(lambda x: product(model.back, x) * np.float32(rho[0]), abs(rho[0]), here, 1e-4)
+            own = reach[node] * features.row(node)
+            return own * weights, (features.transposed_times(reach) - own) * weights
+
+        return replace(fit, column_effects=column_effects) if features.width else fit
 
 
 @per_network

@@ -12,7 +12,7 @@ from nodewise.compute.product import product
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
 from nodewise.methods.base import Fit, GridMethod, Method, Setting
-from nodewise.methods.learner import Learner, sharing, with_absent_classes
+from nodewise.methods.learner import Learner, own_effects, sharing, with_absent_classes
 from nodewise.methods.support_vectors import Tournament
 from nodewise.network import Labels, Network
 from nodewise.progress import track
@@ -68,11 +68,16 @@ class _Squared:
         """K²[rows, columns] @ weights."""
         parts = []
         for start in track(range(0, weights.shape[1], _COLUMNS_AT_ONCE), "Applying the kernel"):
-            part = weights[:, start : start + _COLUMNS_AT_ONCE]
-            block = np.zeros((self._size, part.shape[1]), np.float32)
-            block[columns] = part * self._scale
-            parts.append(self._kernel(self._kernel(block))[rows])
+            parts.append(
+                self._kernel(self.halfway(columns, weights[:, start : start + _COLUMNS_AT_ONCE]))[rows]
+            )
         return np.hstack(parts)
+
+    def halfway(self, columns: Array, weights: Array) -> Array:
+        """K[:, columns] @ weights, on the scale of K²."""
+        block = np.zeros((self._size, weights.shape[1]), np.float32)
+        block[columns] = weights * self._scale
+        return self._kernel(block)
 
 
 def _graph_kernel(network: Network, alpha: float) -> Operator:
@@ -134,6 +139,26 @@ class _OnKernels(GridMethod):
             )
             known = Labels(np.arange(len(train)), labels.codes[order], labels.classes, labels.origins)
             yield from self.method.learn(design, known, run, np.arange(len(train), len(design)), seed)
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+        fit = super().fit(network, labels, seed)
+
+        def column_effects(node: int) -> tuple[Array, Array]:
+            """K_X²·duals is X·(XᵀK_X·duals), so it is linear in the node's own columns."""
+            order, features = np.argsort(labels.codes, kind="stable"), feature_design(network)
+            train, tournament, share = (
+                labels.nodes[order],
+                Tournament(labels.codes[order]),
+                fit.parameters["graph_share"],
+            )
+            duals = next(tournament.duals(self._between(train, train, share), [fit.parameters["C"]]))
+            weights = features.transposed_times(self.squares[1].halfway(train, tournament.by_class(duals)))
+            return own_effects((1 - share) * features.row(node) * weights, labels)
+
+        linear = (
+            self.method.classifier is None and len(self.squares) == 2 and labels.counts.max() < len(labels)
+        )
+        return replace(fit, column_effects=column_effects) if linear else fit
 
     def _mixed(self, share: float) -> Iterator[tuple[float, _Squared]]:
         return zip((share, 1 - share), self.squares, strict=False)

@@ -1,7 +1,7 @@
 """An SVM on a graph embedding, with or without the features (``svm-{m,g,l,bopm}-{a,ax}``)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,7 +10,7 @@ from nodewise.compute.product import product
 from nodewise.compute.rowwise import row_norms
 from nodewise.compute.types import Array, Sparse
 from nodewise.errors import InputError
-from nodewise.methods.base import GridMethod, Setting
+from nodewise.methods.base import Fit, GridMethod, Setting
 from nodewise.methods.learner import Learner, sharing
 from nodewise.network import Labels, Network, per_network
 from nodewise.views.components import components
@@ -34,7 +34,7 @@ class EmbeddingSVM(Learner, GridMethod):
         dimensions: how many vectors to use; tuned by default.
     """
 
-    embedding: Embedding = Moran()
+    embedding: Embedding = field(default_factory=Moran)
     uses_features: bool = True
     dimensions: int | None = None
 
@@ -58,15 +58,22 @@ class EmbeddingSVM(Learner, GridMethod):
         if nodes is not None:
             rows, nodes = np.r_[labels.nodes, nodes], len(labels) + np.arange(len(nodes))
             labels = Labels(np.arange(len(labels)), labels.codes, labels.classes, labels.origins)
-        vectors, memberships = self._vectors(network)[rows], _memberships(network.bare)
-        others = Design(vectors[:, :0], None if memberships is None else memberships[rows])
-        if self.uses_features:
-            others = others.beside(feature_design(network)[rows])
         for size, run in sharing(settings, "dimensions"):
-            # Eigenvectors often crowd on a few nodes, so each row is scaled by itself, unless it is mere noise.
-            faint = np.float32(_FAINT * np.sqrt(size / len(network)))
-            scaled = vectors[:, :size] / np.hypot(row_norms(vectors[:, :size]), faint)
-            yield from self.learn(Design(scaled).beside(others), labels, run, nodes, seed)
+            yield from self.learn(self._design(network, size, rows), labels, run, nodes, seed)
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+        fit = super().fit(network, labels, seed)
+        if not self.uses_features:
+            return fit
+        size = fit.parameters["dimensions"]
+        return self.explained(fit, network, labels, lambda: self._design(network, size, slice(None)))
+
+    def _design(self, network: Network, size: int, rows: Array | slice) -> Design:
+        vectors, memberships = self._vectors(network)[rows, :size], _memberships(network.bare)
+        # Eigenvectors often crowd on a few nodes, so each row gets unit length, unless it is noise.
+        lengths = np.hypot(row_norms(vectors), np.float32(_FAINT * np.sqrt(size / len(network))))
+        design = Design(vectors / lengths, None if memberships is None else memberships[rows])
+        return feature_design(network)[rows].beside(design) if self.uses_features else design
 
     def _vectors(self, network: Network) -> Array:
         count = self.dimensions or int(np.clip(len(network) // 20, 8, MOST_DIMENSIONS))

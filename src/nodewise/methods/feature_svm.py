@@ -28,6 +28,7 @@ class FeatureSVM(Learner, GridMethod):
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
         if feature_design(network).width:
-            return super().fit(network, labels, seed)
+            fit = super().fit(network, labels, seed)
+            return self.explained(fit, network, labels, lambda: feature_design(network))
         shares = labels.frequencies
         return Fit(np.tile(shares, (len(network), 1)), np.tile(shares, (len(labels), 1)), calibrated=True)

@@ -1,7 +1,7 @@
 """The classifier inside the ``svm-`` methods: our SVM, or any of scikit-learn's in its place."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
@@ -11,10 +11,10 @@ from nodewise.compute import memory
 from nodewise.compute.rows import LocalRows
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
-from nodewise.methods.base import Setting
+from nodewise.methods.base import Fit, Setting
 from nodewise.methods.support_vectors import Tournament
-from nodewise.network import Labels
-from nodewise.views.design import Design
+from nodewise.network import Labels, Network
+from nodewise.views.design import Design, feature_design
 
 COSTS = (0.3, 1.0, 3.0, 0.1)
 _LOGISTIC_COSTS = (3.0, 10.0, 30.0, 1.0)
@@ -62,6 +62,33 @@ class Learner:
             scores = rows.map(lambda span, predict=predict: predict(test[span.start : span.stop]))
             yield with_absent_classes(scores, labels)
 
+    def explained(self, fit: Fit, network: Network, labels: Labels, trained_on: Callable[[], Design]) -> Fit:
+        """``fit`` with its ``column_effects``, from the final data matrix, which starts with the features."""
+
+        def column_effects(node: int) -> tuple[Array, Array]:
+            order, design, features = (
+                np.argsort(labels.codes, kind="stable"),
+                trained_on(),
+                feature_design(network),
+            )
+            train, codes, cost = design[labels.nodes[order]], labels.codes[order], fit.parameters["C"]
+            if self.classifier is None:
+                tournament = Tournament(codes)
+                weights = tournament.by_class(next(tournament.weights(train, [cost]))[0])
+            else:
+                weights = _logistic(cost).fit(train.matrix(), codes).coef_.T
+                weights = np.c_[-weights, weights] / 2 if weights.shape[1] == 1 else weights
+            dense, sparse = np.split(weights, [design.dense.shape[1]])
+            split = features.dense.shape[1]
+            return own_effects(
+                features.row(node) * np.r_[dense[:split], sparse[: features.width - split]], labels
+            )
+
+        linear = self.classifier in (None, "logistic") and labels.counts.max() < len(labels)
+        return (
+            replace(fit, column_effects=column_effects) if linear and feature_design(network).width else fit
+        )
+
     def _models(
         self, train: Design, codes: Array, settings: Sequence[Setting], seed: int
     ) -> Iterator[Callable[[Design], Array]]:
@@ -77,14 +104,17 @@ class Learner:
             yield from (_fitted(self.classifier, setting, train, codes, seed) for setting in settings)
 
 
+def _logistic(cost: float) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(C=cost, max_iter=1000)
+
+
 def _fitted(classifier: Any, setting: Setting, train: Design, codes: Array, seed: int) -> Any:
     from sklearn.base import clone
-    from sklearn.linear_model import LogisticRegression
     from sklearn.utils import get_tags
 
-    model = (
-        LogisticRegression(C=setting["C"], max_iter=1000) if classifier == "logistic" else clone(classifier)
-    )
+    model = _logistic(setting["C"]) if classifier == "logistic" else clone(classifier)
     unseeded = [name for name, value in model.get_params().items() if value is None]
     model.set_params(**{name: seed for name in unseeded if name.endswith("random_state")})
 
@@ -119,6 +149,13 @@ def with_absent_classes(scores: Array, labels: Labels) -> Array:
     widened = np.repeat(scores.min(axis=1, keepdims=True) - 1, labels.class_count, axis=1)
     widened[:, labels.counts > 0] = scores
     return widened
+
+
+def own_effects(effects: Array, labels: Labels) -> tuple[Array, Array]:
+    """``Fit.column_effects`` for a model that sees no neighbour's features, from the classes with labels."""
+    widened = np.zeros((len(effects), labels.class_count), np.float32)
+    widened[:, labels.counts > 0] = effects
+    return widened, np.zeros_like(widened)
 
 
 def sharing(settings: Sequence[Setting], name: str) -> Iterator[tuple[Any, list[Setting]]]:

@@ -6,7 +6,7 @@ the generalised least squares w and the conditional mean of y. Its minimum is th
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.interpolate import BarycentricInterpolator
+from scipy.interpolate import BarycentricInterpolator, CubicSpline
 
 from nodewise.compute.lanczos import quadrature
 from nodewise.compute.linear_systems import conjugate_gradients
@@ -20,7 +20,7 @@ from nodewise.views.design import Design
 EXACT_UP_TO = 300
 _COLUMNS_AT_ONCE = 64
 _PROBES, _LANCZOS_STEPS = 4, 24
-# The likelihood is smooth in artanh ρ, so a polynomial through Chebyshev points finds its peak.
+# The misfit is nearly quadratic in ρ and the determinants are smooth in artanh ρ, so a few points will do.
 _KNOTS = 0.45 + 1.5 * np.cos(np.linspace(np.pi, 0, 8))
 _ALIKE = np.arctanh(0.5)
 
@@ -78,12 +78,13 @@ class SpatialLag:
         rhos, width = np.tanh(_KNOTS), values.shape[1]
         spread = np.repeat(rhos, width)
         minima = self.solve(nodes, np.tile(values, len(rhos)), spread, np.full(len(spread), ridge))[2]
-        misfit = np.log(minima.reshape(-1, width).sum(axis=1) + 1e-12)
-        likelihood = self.log_determinants(nodes, rhos, seed) - len(nodes) / 2 * misfit
-        # Where the labels cannot tell, linked nodes are taken to be alike. With all known, this vanishes.
-        likelihood -= (1 - len(nodes) / self.size) * (_KNOTS - _ALIKE) ** 2
         fine = np.linspace(_KNOTS[0], _KNOTS[-1], 3001)
-        return float(np.tanh(fine[BarycentricInterpolator(_KNOTS, likelihood, rng=0)(fine).argmax()]))
+        misfit = CubicSpline(rhos, minima.reshape(-1, width).sum(axis=1))(np.tanh(fine))
+        likelihood = BarycentricInterpolator(_KNOTS, self.log_determinants(nodes, rhos, seed), rng=0)(fine)
+        likelihood -= len(nodes) / 2 * np.log(np.maximum(misfit, 1e-12))
+        # Where the labels cannot tell, linked nodes are taken to be alike. With all known, this vanishes.
+        likelihood -= (1 - len(nodes) / self.size) * (fine - _ALIKE) ** 2
+        return float(np.tanh(fine[likelihood.argmax()]))
 
     def log_determinants(self, nodes: Array, rhos: Array, seed: int, exact: bool | None = None) -> Array:
         """log|B| − ½ log|R_UU| for each ρ, where R = BᵀB and U are the nodes not in ``nodes``."""

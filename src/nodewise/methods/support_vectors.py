@@ -41,6 +41,13 @@ class Tournament:
             np.ascontiguousarray(decisions), self.first, self.second, self.class_count
         )
 
+    def by_class(self, weights: Array) -> Array:
+        """Weights for each class instead of each contest: the mean over its pairs."""
+        if not self.paired:
+            return weights
+        sides = np.eye(self.class_count, dtype=np.float32)
+        return weights @ (sides[self.first] - sides[self.second]) / self.class_count  # type: ignore[no-any-return]
+
     def duals(self, gram: Array, costs: Sequence[float]) -> Iterator[Array]:
         """For each cost, rows x contests: a decision is (kernel values + 1) @ duals."""
         biased, duals = np.ascontiguousarray(gram + 1, np.float32), self._zeros(self.rows)

@@ -46,6 +46,10 @@ class Design:
         result: Array = self.dense.T @ block
         return result if self.sparse is None else np.vstack([result, self.sparse.T @ block])
 
+    def row(self, node: int) -> Array:
+        """One row, as a dense column."""
+        return self[node : node + 1].transposed_times(np.ones((1, 1), np.float32))
+
     def gram(self) -> Array:
         result: Array = self.dense @ self.dense.T
         return result if self.sparse is None else result + (self.sparse @ self.sparse.T).toarray()

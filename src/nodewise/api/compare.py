@@ -1,0 +1,90 @@
+"""Comparing methods by repeated nested cross-validation."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nodewise.errors import InputError
+from nodewise.evaluation.comparison import Comparison
+from nodewise.evaluation.protocol import own_splits, rotating_splits
+from nodewise.evaluation.trials import DataSet, run_trials
+from nodewise.methods.base import Method
+from nodewise.methods.registry import METHODS, resolve_method
+from nodewise.network import Labels, LabelsLike, Network
+from nodewise.network.features import distinct_names
+
+DEFAULT_METHODS = ("auto", "svm-x", "ctk-a", "svm-l-ax", "asvm-ax", "sar-ax")
+
+
+def compare(
+    network: Network | Mapping[str, tuple[Network, LabelsLike]],
+    labels: LabelsLike | None = None,
+    methods: str | Method | Iterable[str | Method] | Mapping[str, str | Method] | None = None,
+    *,
+    rate: float = 0.8,
+    runs: int = 2,
+    folds: int = 5,
+    splits: Any = None,
+    features: int | Iterable[int] | None = None,
+    seed: int = 0,
+    resume: str | os.PathLike[str] | None = None,
+    cluster: Any = None,
+) -> Comparison:
+    """Score methods on the same splits of the labels. Each tunes itself on the part that it sees.
+
+    Args:
+        network: a network, or a dict from each data set's name to its (network, labels).
+        methods: names and ``Method`` objects, a dict that names them, or "all". By default, one of
+            each family.
+        rate: the share of the labels that a method sees. It is tested on the rest.
+        runs: how often the labels are shuffled.
+        folds: the splits of each run.
+        splits: your own, in place of ``rate``, ``runs`` and ``folds``: pairs of (train ids, test ids),
+            or a frame indexed by id whose columns hold "train" and "test". For many data sets, a dict.
+        features: sizes of feature subsets, such as (5, 10, 25), chosen by chi-square on the labels seen.
+        resume: a file that keeps every finished run for later calls. An interrupted call resumes anyway.
+        cluster: a Dask client, a scheduler's address, or "local".
+    """
+    if isinstance(network, Network):
+        network, splits = {"network": (network, labels)}, splits if splits is None else {"network": splits}  # type: ignore[dict-item]
+    elif not isinstance(network, Mapping) or not network or labels is not None:
+        raise InputError("Give a network and its labels, or a dict from name to (network, labels).")
+    elif splits is not None and not (isinstance(splits, Mapping) and set(splits) == set(network)):
+        raise InputError("With many data sets, splits is a dict with the same names.")
+    chosen, datasets = _named(methods), {}
+    for name, (one, given) in network.items():
+        known = Labels.of(one, given)
+        if known.class_count < 2:
+            raise InputError(
+                f"A comparison needs labels of at least two classes, and {name!r} has {known.class_count}. "
+                "Use `suggest` to choose nodes to label."
+            )
+        if splits is None:
+            datasets[str(name)] = DataSet(one, known, rotating_splits(known, rate, runs, folds, seed))
+        else:
+            datasets[str(name)] = DataSet(one, known, own_splits(one, known, splits[name]))
+    counts = list(
+        dict.fromkeys([features] if isinstance(features, int) else () if features is None else features)
+    )
+    if min(counts, default=1) < 1:
+        raise InputError(f"A feature subset needs at least one feature, not {min(counts)}.")
+    with contextlib.ExitStack() as stack:
+        if cluster is not None:
+            from nodewise.cluster.connection import connect
+
+            cluster = stack.enter_context(connect(cluster))
+        return Comparison(run_trials(datasets, chosen, counts or [None], seed, resume, cluster))
+
+
+def _named(methods: Any) -> dict[str, Method]:
+    if not isinstance(methods, Mapping):
+        if isinstance(methods, str) or not isinstance(methods, Iterable):
+            methods = DEFAULT_METHODS if methods is None else [methods]
+        listed = [one for method in methods for one in (METHODS if method == "all" else [method])]
+        listed = [one for at, one in enumerate(listed) if one not in listed[:at]]
+        names = distinct_names(one if isinstance(one, str) else type(one).__name__ for one in listed)
+        methods = dict(zip(names, listed, strict=True))
+    if not methods:
+        raise InputError("There are no methods to compare. Name at least one.")
+    return {str(name): resolve_method(method) for name, method in methods.items()}

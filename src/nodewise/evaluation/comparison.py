@@ -1,0 +1,127 @@
+"""The results of a comparison: a tidy table, its means, and rank tests on any part of it."""
+
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from nodewise.errors import InputError, did_you_mean
+from nodewise.evaluation.rank_tests import RankTest
+
+CELL = ["dataset", "features", "method"]
+METRICS = ["accuracy", "macro_f1"]
+COLUMNS = [*CELL, "run", "fold", "labelled", *METRICS, "seconds", "parameters"]
+_SHOWN_PARAMETERS = 3
+
+
+class Comparison:
+    """Built from tidy tables as ``to_frame`` gives them, so results saved apart can be judged together."""
+
+    def __init__(self, *frames: pd.DataFrame) -> None:
+        if missing := [name for frame in frames for name in COLUMNS if name not in frame]:
+            raise InputError(f"This is not a table of compared methods: it has no column {missing[0]!r}.")
+        kinds = dict.fromkeys(CELL, str) | dict.fromkeys(["run", "fold", "labelled"], int)
+        try:
+            self._runs = pd.concat([frame[COLUMNS] for frame in frames], ignore_index=True).astype(
+                kinds | dict.fromkeys([*METRICS, "seconds"], float)
+            )
+        except ValueError as error:
+            raise InputError(f"A table of compared methods has a cell that is no number: {error}.") from None
+        if len(twice := self._runs[self._runs.duplicated([*CELL, "run", "fold"])]):
+            method, dataset = twice.iloc[0][["method", "dataset"]]
+            raise InputError(f"{method} on {dataset!r} appears twice. Give each data set a name of its own.")
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each data set, feature set, method, run and fold."""
+        return self._runs.copy()
+
+    def select(
+        self,
+        methods: Iterable[str] | None = None,
+        datasets: Iterable[str] | None = None,
+        features: Iterable[int | str] | None = None,
+    ) -> "Comparison":
+        """The part with these methods, data sets and feature counts."""
+        runs = self._runs
+        for column, wanted in (("method", methods), ("dataset", datasets), ("features", features)):
+            if wanted is not None:
+                names = [str(name) for name in ([wanted] if isinstance(wanted, str | int) else wanted)]
+                known = runs[column].unique().tolist()
+                if unknown := [name for name in names if name not in known]:
+                    raise InputError(
+                        f"There is no {column} {unknown[0]!r}. {did_you_mean(unknown[0], known)}"
+                    )
+                runs = runs[runs[column].isin(names)]
+        return Comparison(runs)
+
+    def table(self) -> pd.DataFrame:
+        """Means and standard deviations over the splits, with the most-chosen parameters."""
+        spread = {f"{m}{end}": (m, how) for m in METRICS for end, how in (("", "mean"), ("_sd", "std"))}
+        cells = self._runs.groupby(CELL, sort=False)
+        means = cells.agg(**spread, seconds=("seconds", "mean"), parameters=("parameters", _most_chosen))
+        return means.reset_index()
+
+    def rank_test(
+        self, metric: str = "accuracy", by: Sequence[str] | None = None, level: float = 0.05
+    ) -> RankTest | None:
+        """Friedman's and Nemenyi's tests, or None with fewer than two methods or blocks.
+
+        Args:
+            by: the columns that make a block. By default the data sets, which are independent. With
+                one data set it is the splits, which share nodes, so the test is then too bold.
+        """
+        if metric not in METRICS:
+            raise InputError(f"There is no metric {metric!r}. {did_you_mean(metric, METRICS)}")
+        by = by or (["dataset"] if self._runs["dataset"].nunique() > 1 else ["run", "fold"])
+        unit = {("dataset",): "data sets", ("run", "fold"): "splits"}.get(tuple(by), "blocks")
+        # Only what every method was tried on counts.
+        scores = self._runs.pivot(
+            index=["dataset", "features", "run", "fold"], columns="method", values=metric
+        )
+        scores = scores.dropna().groupby(list(by)).mean()
+        return RankTest.of(scores, unit, level) if min(scores.shape) > 1 else None
+
+    def summary(self) -> dict[str, Any]:
+        test = self.rank_test()
+        cells = json.loads(self.table().to_json(orient="records"))
+        return {"results": cells, "rank_test": None if test is None else test.summary()}
+
+    def __repr__(self) -> str:
+        lines, width = [], max(6, *map(len, self._runs["method"].unique()))
+        runs = self._runs.groupby(["dataset", "features"], sort=False)
+        for (dataset, features), cells in self.table().groupby(["dataset", "features"], sort=False):
+            part = runs.get_group((dataset, features))
+            splits = len(part[["run", "fold"]].drop_duplicates())
+            lines += [
+                f"{dataset}, {features} features, {part['labelled'].mean():,.0f} labels, {splits} splits",
+                f"  {'method':{width}}  {'accuracy %':>12}  {'macro-F1 %':>12}  seconds  most chosen",
+            ]
+            for cell in cells.sort_values("accuracy", ascending=False, kind="stable").to_dict("records"):
+                scores = "  ".join(_percent(cell[metric], cell[f"{metric}_sd"]) for metric in METRICS)
+                line = f"  {cell['method']:{width}}  {scores}  {cell['seconds']:7.2f}  {cell['parameters']}"
+                lines.append(line.rstrip())
+        if (test := self.rank_test()) is not None:
+            lines.append(str(test))
+            if test.unit == "splits":
+                lines.append(
+                    "Splits of one data set share nodes, so small differences look surer than they are."
+                )
+        return "\n".join(lines)
+
+
+def _percent(mean: float, spread: float) -> str:
+    return (f"{100 * mean:.1f}" + ("" if pd.isna(spread) else f" ± {100 * spread:4.1f}")).rjust(12)
+
+
+def _most_chosen(settings: Iterable[str]) -> str:
+    """Each parameter's commonest value; among equally common ones, the middle."""
+    values = defaultdict(list)
+    for setting in settings:
+        for name, value in json.loads(setting).items():
+            if isinstance(value, str | int | float):
+                values[name].append(f"{value:.3g}" if isinstance(value, float) else str(value))
+    modes = {name: statistics.multimode(found) for name, found in list(values.items())[:_SHOWN_PARAMETERS]}
+    return ", ".join(f"{name}={sorted(tied)[len(tied) // 2]}" for name, tied in modes.items())
