@@ -1,0 +1,71 @@
+"""The background loop: whenever the labels have changed, ask the model again."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from nodewise.labelling.ledger import UNLABELLED, Ledger
+from nodewise.labelling.model import Doubt, Guesses, Model
+from nodewise.labelling.offers import Offers
+from nodewise.labelling.worker import Worker, WorkerError
+
+_SMALLEST_BATCH, _LARGEST_BATCH = 20, 300
+
+
+class Learner:
+    """Keeps the model's latest answers, which may be some labels behind. ``lock`` guards the ledger."""
+
+    def __init__(self, model: Model, ledger: Ledger, offers: Offers, lock: threading.Lock) -> None:
+        self.worker = Worker(model)
+        self._ledger, self._offers, self._lock = ledger, offers, lock
+        self._changed = threading.Event()
+        self._closed = False
+        self._handed_out = 0
+        self.revision = -1
+        """The ledger's revision that the answers are for."""
+        self.guesses: Guesses | None = None
+        self.estimate: dict[str, Any] | None = None
+        self.doubts: list[Doubt] = []
+        self.failure: str | None = None
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def wake(self) -> None:
+        self._changed.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self.wake()
+        self.worker.close()
+
+    def _run(self) -> None:
+        while not self._closed:
+            self._changed.clear()
+            if self.revision != self._ledger.revision:
+                self._learn()
+            else:
+                self._changed.wait()
+
+    def _learn(self) -> None:
+        with self._lock:
+            revision, labels, added = self._ledger.revision, self._ledger.labels(), self._ledger.added()
+            skipped = self._ledger.codes[added] == UNLABELLED
+            # Enough to last through the next refit at the person's present pace.
+            used, self._handed_out = self._offers.handed_out - self._handed_out, self._offers.handed_out
+        try:
+            count = int(np.clip(3 * used, _SMALLEST_BATCH, _LARGEST_BATCH))
+            suggested = self.worker.call("suggest", labels, added[skipped], count)
+            with self._lock:
+                self._offers.replace_suggestions(suggested)
+            if labels.class_count > 1:
+                self.guesses = self.worker.call("guess", labels)
+                self.estimate = self.worker.call("assess", labels, added[~skipped])
+                self.doubts = self.worker.call("doubt", labels)
+            else:
+                self.guesses, self.estimate, self.doubts = None, None, []
+            self.failure = None
+        except WorkerError as error:
+            self.failure = str(error)
+        self.revision = revision

@@ -1,0 +1,1 @@
+"""What each kind of report says, as the parts that one template lays out."""

@@ -1,0 +1,186 @@
+"""The report of ``classify``."""
+
+import numpy as np
+
+from nodewise.api.audit import audit
+from nodewise.api.diagnose import diagnose
+from nodewise.api.prediction import Prediction
+from nodewise.methods.registry import METHODS
+from nodewise.report import layout, plots
+from nodewise.report.naming import display_names, shortened
+from nodewise.report.pages.diagnosis import signal_section
+from nodewise.report.pages.parts import Figure, Page, Panel, Section, Swatch, Table, counted
+from nodewise.report.plots.canvas import MOST_ROWS, class_colours, largest
+from nodewise.report.plots.prediction import to_predict
+
+_NODES_LISTED = 10
+_FEWEST_HELD_OUT = 10
+
+
+def prediction_page(prediction: Prediction) -> Page:
+    page = _answer(prediction)
+    page.sections.append(Section("", [_picture(prediction), _classes(prediction)]))
+    testable = np.count_nonzero(prediction.given.counts) > 1 and not np.isnan(prediction.estimated_accuracy)
+    if prediction.ranking is not None:
+        page.sections.append(Section("Where to look first", [_top_of_ranking(prediction)]))
+    if testable and len(prediction.assessment.labels) >= _FEWEST_HELD_OUT:
+        page.sections += [
+            _trust(prediction),
+            signal_section(diagnose(prediction.network, prediction.given, columns=(), permutations=1)),
+        ]
+    if testable:
+        page.sections.append(Section("What to check by hand", _doubts(prediction)))
+    return page
+
+
+def _answer(prediction: Prediction) -> Page:
+    facts, assessment, name = prediction.summary(), prediction.assessment, prediction.given.name
+    count = facts["predicted"] + facts["prior"]
+    page = Page("Predictions" if name == "label" else f"Predictions of {name}", "", "")
+    if (ranking := prediction.ranking) is not None:
+        flagged = facts["predicted_per_class"][str(ranking.positive)]
+        page.headline = (
+            f"{flagged:,} of {counted(count, 'unlabelled node')} are flagged as {ranking.positive}"
+        )
+        page.lead = str(ranking)
+        if ranking.average_precision is not None:
+            meaning = f"average precision (a random order gets {ranking.chance:.2g})"
+            page.figures.append(Figure(f"{ranking.average_precision:.2f}", meaning))
+    elif len(prediction.classes) == 1:
+        page.headline = f"Every label is {prediction.classes[0]}, so every node gets that class"
+        page.lead = (
+            "Label a second class, or name this one as positive to rank the nodes by their likeness to it."
+        )
+    else:
+        low, high = assessment.interval
+        if not assessment.beats_baseline:
+            page.headline = (
+                "On this evidence, the model is no better than always answering the commonest class"
+            )
+        elif count:
+            page.headline = (
+                f"About {assessment.accuracy:.0%} of the {counted(count, 'prediction')} should be right"
+            )
+        else:
+            page.headline = (
+                f"Every node has a label. The model gets about {assessment.accuracy:.0%} of them right"
+            )
+        page.lead = f"The estimate rests on {assessment.basis}."
+        page.figures += [
+            Figure(f"{low:.0%}–{high:.0%}", "likely range of the accuracy (90% interval)"),
+            Figure(f"{assessment.baseline:.0%}", "from always answering the commonest class"),
+        ]
+    page.figures += [Figure(f"{facts['given']:,}", "labels given"), Figure(f"{count:,}", "labels filled in")]
+    if acceptance := facts.get("acceptance"):
+        meaning = f"can be accepted unchecked at {acceptance['precision']:.0%} precision"
+        page.figures.append(Figure(f"{acceptance['accepted']:,}", meaning))
+    if sets := facts.get("sets"):
+        page.figures.append(
+            Figure(f"{sets['mean_size']:.2f}", f"classes in an average {sets['coverage']:.0%} set")
+        )
+        page.lead += f" About the sets: {prediction.decisions.sets}"
+    if facts["prior"]:
+        page.warnings.append(
+            f"Nothing is known about {counted(facts['prior'], 'node')}: no label can be reached from there, "
+            "and no column helps. The commonest class stands in."
+        )
+    return page
+
+
+def _picture(prediction: Prediction) -> Panel:
+    size = len(prediction.network)
+    part = f" This is a linked part: {layout.MOST_NODES:,} of the {size:,} nodes." * (
+        size > layout.MOST_NODES
+    )
+    reading = f"Each dot is a node, placed near those it links to. Given labels have a dark ring.{part}"
+    return Panel("The network", reading, plots.network(prediction, legend=False))
+
+
+def _classes(prediction: Prediction) -> Panel:
+    codes, classes = prediction.decisions.codes(prediction.probabilities), prediction.classes
+    sizes = np.bincount(codes, minlength=len(classes))
+    predicted = np.bincount(codes[to_predict(prediction)], minlength=len(classes))
+    recall = (
+        {} if np.isnan(prediction.estimated_accuracy) or len(classes) == 1 else prediction.assessment.recall
+    )
+    colours, given = class_colours(sizes), prediction.given.counts
+    rows: list[list[str | Swatch]] = [
+        [
+            Swatch(str(classes[code]), colours[code]),
+            f"{given[code]:,}",
+            f"{predicted[code]:,}",
+            f"{recall[classes[code]]:.0%}" if classes[code] in recall else "–",
+        ]
+        for code in largest(sizes)
+    ]
+    reading = (
+        "“Found” is the share of a class's labels that the model got right when they were hidden from it."
+    )
+    return Panel(
+        "The classes", reading + _cut(prediction), table=Table(["Class", "Given", "Predicted", "Found"], rows)
+    )
+
+
+def _cut(prediction: Prediction) -> str:
+    count = len(prediction.classes)
+    return f" These are the {MOST_ROWS} largest of {count:,} classes." * (count > MOST_ROWS)
+
+
+def _trust(prediction: Prediction) -> Section:
+    panels = [
+        Panel(
+            "Does the confidence mean what it says?",
+            "Near the dashed line, a stated 80% is right 80% of the time. Below it, the model is too sure.",
+            plots.reliability(prediction),
+        ),
+        Panel(
+            "Which classes get mixed up?",
+            "Each row is a true class. The diagonal is right; other cells are mistakes." + _cut(prediction),
+            plots.confusion(prediction),
+        ),
+    ]
+    if len(to_predict(prediction)):
+        reading = "Predictions on the right are safe to use. Those on the left are close to guesses."
+        panels.append(Panel("How sure are the predictions?", reading, plots.confidence(prediction)))
+    if prediction.method in METHODS:
+        reading = "The same method with fewer labels. If the line still rises at its end, more should help."
+        panels.append(Panel("Would more labels help?", reading, plots.learning_curve(prediction)))
+    lead = "Labels were hidden from the model in turn, and its answers compared with them."
+    if not prediction.assessment.representative.all():
+        lead += " Some were suggested for being hard, which makes the first two pictures look worse."
+    return Section("How far to trust it", panels, lead)
+
+
+def _doubts(prediction: Prediction) -> list[Panel]:
+    method = prediction.method if prediction.method in METHODS else "auto"
+    found = audit(prediction.network, prediction.given, method, prediction=prediction)
+    found = found[found["p_likelier"] > found["p_label"]].head(_NODES_LISTED - 2)
+    panels = []
+    if len(found):
+        found["id"] = display_names(prediction.network, prediction.network.positions(found["id"]))
+        reading = "The rest of the data points to another class for these. “nodewise audit” lists them all."
+        panels.append(Panel("Given labels that look wrong", reading, plots.doubtful(found)))
+    if len(nodes := to_predict(prediction)):
+        nodes = nodes[np.argsort(prediction.confidence[nodes], kind="stable")[:_NODES_LISTED]]
+        table = _node_table(prediction, nodes, "Confidence", prediction.confidence[nodes])
+        panels.append(Panel("The least sure predictions", "Do not act on these without a look.", table=table))
+    return panels
+
+
+def _top_of_ranking(prediction: Prediction) -> Panel:
+    nodes = to_predict(prediction)
+    chances = prediction.probabilities[nodes, prediction.decisions.positive]
+    top = np.argsort(-chances, kind="stable")[: 2 * _NODES_LISTED]
+    table = _node_table(prediction, nodes[top], "Probability", chances[top])
+    return Panel(
+        "The top of the ranking", "The unlabelled nodes that are likeliest to be positive.", table=table
+    )
+
+
+def _node_table(prediction: Prediction, nodes: np.ndarray, heading: str, shares: np.ndarray) -> Table:
+    ids, names = map(str, prediction.network.ids[nodes]), display_names(prediction.network, nodes)
+    rows = [
+        [id_ if name == id_ else f"{shortened(name, 40)} ({id_})", str(label), f"{share:.0%}"]
+        for id_, name, label, share in zip(ids, names, prediction.labels[nodes], shares, strict=True)
+    ]
+    return Table(["Node", "Predicted", heading], rows, text_columns=(0, 1))

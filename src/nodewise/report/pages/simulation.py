@@ -1,0 +1,100 @@
+"""The report of ``simulate``."""
+
+from nodewise.evaluation.simulation import Simulation
+from nodewise.report import plots
+from nodewise.report.pages.parts import Figure, Page, Panel, Section, counted, table_of
+from nodewise.report.plots.simulation import mean_gains
+
+_NEEDED = {
+    "strategy": ("Strategy", ""),
+    "labels": ("Labels needed", ",.0f"),
+    "saving": ("Times fewer", ".1f"),
+}
+_SAMPLES = {
+    "strategy": ("Strategy", ""),
+    "classes_found": ("Classes found", ".0%"),
+    "divergence": ("Divergence", ".2f"),
+    "kept": ("Kept", ".0%"),
+}
+_WINS = {"family": ("Family", ""), "wins": ("Wins", ","), "comparisons": ("Out of", ",")}
+_ENDS = {"measure": ("Measure", ""), "top": ("Top", ","), "bottom": ("Bottom", ","), "ties": ("Ties", ",")}
+_MOST_STRATEGIES_LISTED = 10
+
+
+def simulation_page(simulation: Simulation) -> Page:
+    headline, _, lead = simulation.headline.partition(". ")
+    lead += (
+        " Known labels were hidden, each strategy asked for some back, and a model was tested on the others."
+    )
+    page = Page("Which nodes to label", headline.removesuffix("."), lead.strip())
+    gains = mean_gains(simulation, simulation.curves())
+    page.figures = [
+        Figure(f"{100 * gain:+.1f}", f"points over random for {name}") for name, gain in gains.head(4).items()
+    ]
+    page.sections = [_curves(simulation), _overall(simulation), _samples(simulation)]
+    return page
+
+
+def _curves(simulation: Simulation) -> Section:
+    panels, needed = [], simulation.labels_needed()
+    for (network, method), rows in needed.groupby(["network", "method"], sort=False):
+        where = f" on {network}" * (needed["network"].nunique() > 1) + f" with {method}"
+        reading = (
+            "Above the dashed line, a strategy gets more from the same number of labels than chance does."
+        )
+        plot = plots.learning_curves(simulation, str(network), str(method))
+        fewest = rows.sort_values("labels", kind="stable").head(_MOST_STRATEGIES_LISTED)
+        reach = (
+            "That is what random selection got from the most labels. A dash means that it was not reached."
+        )
+        reach += f" These are the best {len(fewest)} of {len(rows)}." * (len(fewest) < len(rows))
+        panels += [
+            Panel(f"Accuracy{where}", reading, plot),
+            Panel(
+                f"Labels needed to reach {rows['target'].iloc[0]:.0%}", reach, table=table_of(fewest, _NEEDED)
+            ),
+        ]
+    return Section("Learning curves", panels)
+
+
+def _overall(simulation: Simulation) -> Section:
+    wins, ends = simulation.wins(), simulation.top_against_bottom()
+    if wins.empty:
+        return Section("", [])
+    families = wins.groupby("family", sort=False)[["wins", "comparisons"]].sum().reset_index()
+    panels = [
+        Panel(
+            "Gain over random", "The mean over all budgets, networks and methods.", plots.gains(simulation)
+        ),
+        Panel(
+            "How often was random beaten?",
+            "Each strategy counts once a budget. Direct strategies pick the nodes that a measure ranks; "
+            "neighbour strategies pick nodes next to them.",
+            table=table_of(families, _WINS),
+        ),
+    ]
+    if len(ends):
+        by_measure = ends.groupby("measure", sort=False)[["top", "bottom", "ties"]].sum().reset_index()
+        reading = "How often each end of a measure's ranking gave the better model."
+        panels.append(Panel("Top or bottom of the ranking?", reading, table=table_of(by_measure, _ENDS)))
+    lines = simulation.regression()
+    for method, against in lines[["method", "against"]].drop_duplicates().itertuples(index=False):
+        reading = f"Each mark is a network, classified with {method}. The lines discount outliers."
+        title = f"Do wins depend on {against.replace('_', ' ')}?"
+        panels.append(Panel(title, reading, plots.wins_by_structure(simulation, against, method)))
+    return Section("Against random selection", panels)
+
+
+def _samples(simulation: Simulation) -> Section:
+    panels, samples = [], simulation.samples()
+    for network, rows in samples.groupby("network", sort=False):
+        first = rows[rows["labels"] == rows["labels"].min()].sort_values("divergence", kind="stable")
+        title = f"The first {counted(first['labels'].iloc[0], 'pick')}" + f" on {network}" * (
+            len(rows) < len(samples)
+        )
+        panels.append(Panel(title, "", table=table_of(first, _SAMPLES), wide=len(rows) == len(samples)))
+    lead = (
+        "Divergence is 0 when the picks have the same mix of classes as the whole network. Kept is the "
+        "share of a neighbour strategy's draws that found a new node."
+    )
+    return Section("What the picked nodes were like", panels, lead)

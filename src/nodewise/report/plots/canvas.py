@@ -1,0 +1,119 @@
+"""The look that all plots share, and the pieces that several use."""
+
+import io
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from nodewise.compute.types import Array
+from nodewise.report.naming import shortened
+from nodewise.report.palette import ACCENT, CLASS_COLOURS, FAINT, INK, LINE, SOFT
+
+# Narrow enough to stay legible on a phone, and to stand two abreast on a laptop.
+WIDTH = 4.8
+MOST_ROWS = 12
+
+_STYLE: Any = {
+    "font.size": 10.5,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
+    "text.color": INK,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": SOFT,
+    "axes.labelpad": 6,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "grid.color": LINE,
+    "xtick.color": FAINT,
+    "xtick.labelcolor": SOFT,
+    "ytick.labelcolor": SOFT,
+    "ytick.major.size": 0,
+    "ytick.major.pad": 6,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1.2,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "nodewise",
+}
+
+
+class Plot(Figure):
+    """A figure that a notebook displays without pyplot."""
+
+    def _repr_svg_(self) -> str:
+        drawn = io.StringIO()
+        with mpl.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
+            self.savefig(drawn, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        return drawn.getvalue()
+
+
+@contextmanager
+def canvas(height: float = 3.3, width: float = WIDTH) -> Iterator[tuple[Plot, Axes]]:
+    with mpl.rc_context(_STYLE):
+        figure = Plot((width, height), layout="constrained")
+        yield figure, figure.add_subplot()
+
+
+@contextmanager
+def row_canvas(names: Sequence[Any], pitch: float = 0.32, length: int = 22) -> Iterator[tuple[Plot, Axes]]:
+    """One named row for each of ``names``, from the top."""
+    with canvas(0.75 + pitch * max(len(names), 1)) as (figure, axes):
+        axes.set_yticks(range(len(names)), [caption(name, length) for name in names], color=INK)
+        axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
+        axes.grid(axis="x")
+        yield figure, axes
+
+
+def caption(name: Any, length: int = 22) -> str:
+    """A user's name, short, and without the control characters that SVG cannot hold."""
+    return "".join(c if c.isprintable() else " " for c in shortened(name, length))
+
+
+def in_percent(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda share, _: f"{round(100 * share, 2) + 0:g}%")
+
+
+def class_colours(sizes: Array) -> list[str]:
+    """A colour for each class. Where they run out, the smallest classes are grey."""
+    coloured = dict(zip(largest(sizes, len(CLASS_COLOURS)).tolist(), CLASS_COLOURS, strict=False))
+    return [coloured.get(code, FAINT) for code in range(len(sizes))]
+
+
+def largest(sizes: Array, count: int = MOST_ROWS) -> Array:
+    """The positions of the largest sizes, in their own order."""
+    return np.sort(np.argsort(-sizes, kind="stable")[:count])
+
+
+def share_matrix(shares: Array, names: Iterable[Any], rows: str, columns: str) -> Plot:
+    """A class x class table of shares, shaded."""
+    captions = [caption(name, 16) for name in names]
+    count, slanted = len(captions), len(captions) * max(map(len, captions)) > 38
+    with canvas(min(1.3 + 0.55 * count, 3.9) + 0.5 * slanted) as (figure, axes):
+        shades = LinearSegmentedColormap.from_list("share", ["#f3f5f8", ACCENT])
+        axes.pcolormesh(shares, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
+        for (row, column), share in np.ndenumerate(shares):
+            if share >= 0.005:
+                text, size = (f"{share:.0%}", 10.5) if count <= 7 else (f"{100 * share:.0f}", 9)
+                colour = "white" if share > 0.7 else INK
+                axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=colour)
+        slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+        axes.set_xticks(np.arange(count) + 0.5, captions, color=INK, **slant)
+        axes.set_yticks(np.arange(count) + 0.5, captions, color=INK)
+        axes.set(ylim=(count, 0), ylabel=rows, xlabel=columns + " (% of the row)" * (count > 7))
+        axes.tick_params(length=0)
+        axes.spines["bottom"].set_visible(False)
+    return figure

@@ -1,0 +1,120 @@
+"""How far a prediction can be trusted."""
+
+import numpy as np
+import pandas as pd
+
+from nodewise.api.classify import classify
+from nodewise.api.prediction import Prediction
+from nodewise.compute.types import Array
+from nodewise.methods.base import Method
+from nodewise.methods.outcome import Source
+from nodewise.report.palette import ACCENT, FAINT, SOFT, WARN
+from nodewise.report.plots.canvas import Plot, canvas, caption, in_percent, largest, row_canvas, share_matrix
+from nodewise.validation.metrics import wilson_interval
+
+_LABELS_A_BIN = 20
+_SHARES_OF_LABELS = (1 / 8, 1 / 4, 1 / 2)
+_FEWEST_LABELS = 4
+
+
+def to_predict(prediction: Prediction) -> Array:
+    """The positions of the nodes that were asked for."""
+    only = prediction.network.only
+    return np.flatnonzero((prediction.outcome.sources != Source.GIVEN) & (True if only is None else only))
+
+
+def confusion(prediction: Prediction) -> Plot:
+    """What the held-out labels of each of the largest classes were taken for."""
+    counts = prediction.assessment.confusion
+    shown = largest(counts.sum(axis=1))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return share_matrix(shares[np.ix_(shown, shown)], prediction.classes[shown], "True class", "Predicted as")
+
+
+def reliability(prediction: Prediction) -> Plot:
+    """Stated confidence against the share that was right, on held-out labels, with 90% intervals."""
+    assessment = prediction.assessment
+    stated, right, sizes = assessment.reliability(int(np.clip(len(assessment.labels) // _LABELS_A_BIN, 1, 8)))
+    low, high = wilson_interval(right, sizes)
+    start = np.floor(10 * min(stated.min(initial=0.5), np.min(low, initial=0.5))) / 10
+    with canvas() as (figure, axes):
+        (ideal,) = axes.plot([start, 1], [start, 1], color=FAINT, linestyle="--")
+        axes.vlines(stated, low, high, color=ACCENT, alpha=0.35, linewidth=3)
+        axes.plot(stated, right, "o-", color=ACCENT, markeredgecolor="white", markersize=7)
+        axes.legend([ideal], ["as sure as it is right"], loc="lower right", labelcolor=SOFT)
+        axes.set(xlabel="Stated confidence", ylabel="Share that was right")
+        axes.grid(axis="y")
+        in_percent(axes.xaxis)
+        in_percent(axes.yaxis)
+    return figure
+
+
+def confidence(prediction: Prediction) -> Plot:
+    """How many predictions have each level of confidence."""
+    values = np.clip(prediction.confidence[to_predict(prediction)], 0, 1)
+    with canvas() as (figure, axes):
+        axes.hist(values, 20, range=(0, 1), color=ACCENT, rwidth=0.88)
+        axes.set(xlabel="Confidence", ylabel="Predicted nodes", xlim=(0, 1))
+        axes.locator_params(axis="y", nbins=5, integer=True)
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.grid(axis="y")
+        in_percent(axes.xaxis)
+    return figure
+
+
+def learning_curve(prediction: Prediction, method: str | Method | None = None, seed: int = 0) -> Plot:
+    """The estimated accuracy from an eighth, a quarter, half and all of the labels. It refits three times.
+
+    A prediction that was made with a configured ``method`` needs it again here.
+    """
+    given = prediction.given
+    order = np.random.default_rng(seed).permutation(len(given))
+    subsets = [given[np.sort(order[: int(share * len(given))])] for share in _SHARES_OF_LABELS]
+    usable = [
+        labels for labels in subsets if len(labels) >= _FEWEST_LABELS and np.count_nonzero(labels.counts) > 1
+    ]
+    found = [
+        classify(prediction.network, labels, method or prediction.method, seed).assessment
+        for labels in usable
+    ]
+    found.append(prediction.assessment)
+    counts = [len(labels) for labels in (*usable, given)]
+    with canvas() as (figure, axes):
+        low, high = np.transpose([each.interval for each in found])
+        axes.fill_between(counts, low, high, color=ACCENT, alpha=0.13, linewidth=0)
+        axes.plot(counts, [each.accuracy for each in found], "o-", color=ACCENT, mec="white", markersize=7)
+        axes.axhline(baseline := prediction.assessment.baseline, color=FAINT, linestyle="--")
+        axes.annotate(
+            "always the commonest class",
+            (counts[-1], baseline),
+            (0, 4),
+            textcoords="offset points",
+            ha="right",
+            color=SOFT,
+        )
+        axes.set_xscale("log")
+        axes.set_xticks(counts, [f"{count:,}" for count in counts])
+        axes.minorticks_off()
+        axes.set(xlabel="Labels used", ylabel="Estimated accuracy")
+        axes.grid(axis="y")
+        in_percent(axes.yaxis)
+    return figure
+
+
+def doubtful(audit: pd.DataFrame, count: int = 10) -> Plot:
+    """The first rows of ``audit``'s table: the probability of the given label, and of the likelier one."""
+    rows = audit.head(count)
+    places = np.arange(len(rows))
+    with row_canvas(rows["id"].tolist(), pitch=0.42) as (figure, axes):
+        axes.hlines(places, rows["p_label"], rows["p_likelier"], color=FAINT)
+        for column, colour, side, wording in (
+            ("label", WARN, "left", "given"),
+            ("likelier", ACCENT, "right", "likelier"),
+        ):
+            axes.plot(rows[f"p_{column}"], places, "o", color=colour)
+            for place, name in enumerate(rows[column]):
+                text = f"{wording}: {caption(name, 14)}"
+                axes.text(side == "right", place - 0.2, text, ha=side, size=9, color=colour)
+        axes.set(xlim=(-0.03, 1.03), xlabel="Probability, from a model that had not seen the label")
+        in_percent(axes.xaxis)
+    return figure

@@ -1,0 +1,169 @@
+"""The page in a real browser, against the real command."""
+
+import pandas as pd
+import psutil
+import pytest
+import scipy.sparse as sp
+from browsers import HOSTILE, PHONE, browser, overflows, watched_page  # noqa: F401
+from click.testing import CliRunner
+from graphs import planted
+from playwright.sync_api import expect
+from servers import label_server
+
+from nodewise.cli.main import main
+from nodewise.io.store import read_labels
+
+CLASSES = ["red", "green", "blue"]
+PATIENCE = 120_000  # the first fit may have to compile
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def page(browser):  # noqa: F811
+    page = watched_page(browser)
+    yield page
+    page.close()
+
+
+def files(folder, name="n{}".format, note="likes {}".format, given=None):
+    """The command's arguments, for 60 nodes whose class is their number modulo 3."""
+    links = sp.triu(planted(60, alike=0.95)[0]).tocoo()
+    edges = pd.DataFrame({"source": map(name, links.row), "target": map(name, links.col)})
+    edges.to_csv(folder / "edges.csv", index=False)
+    nodes = {
+        "id": map(name, range(60)),
+        note("what"): map(note, range(60)),
+        "colour": pd.Series(given, range(60)),
+    }
+    pd.DataFrame(nodes).to_csv(folder / "nodes.csv", index=False)
+    data = [folder / "edges.csv", folder / "nodes.csv", "--target", "colour"]
+    return [*data, "--store", folder / "labels.db", "--method", "ctk-a", "--strategy", "top-pagerank"]
+
+
+def shown(page):
+    expect(page.locator("#node")).to_be_visible()
+    return page.locator("#node").get_attribute("data-node")
+
+
+def answer(page, key=None, typed=None):
+    """Answer by keyboard, wait for the next node, and return the id that was answered."""
+    node = shown(page)
+    if typed:
+        if page.evaluate("document.activeElement.id") != "typed":
+            page.keyboard.press("n")
+        page.keyboard.type(typed)
+    page.keyboard.press(key or "Enter")
+    expect(page.locator("#node")).not_to_have_attribute("data-node", node)
+    return node
+
+
+def download(page, name):
+    page.keyboard.press("w")
+    with page.expect_download(timeout=PATIENCE) as started:
+        page.locator(f"[data-file='{name}']").press("Enter")
+    page.keyboard.press("Escape")
+    return started.value.path()
+
+
+def test_from_no_labels_to_downloads_by_keyboard_with_a_restart(page, tmp_path):
+    arguments, store, expected = files(tmp_path), tmp_path / "labels.db", {}
+    with label_server(*arguments) as server:
+        page.goto(server.address)
+        keys = {}
+        for _ in range(18):
+            name = CLASSES[int(shown(page)[1:]) % 3]
+            expected[answer(page, keys[name]) if name in keys else answer(page, typed=name)] = name
+            keys.setdefault(name, str(len(keys) + 1))
+        mistaken = answer(page, typed="mistake")
+        expect(page.locator("#choices button")).to_have_count(4)
+        answer(page, "u")
+        assert shown(page) == mistaken
+        expect(page.locator("#choices button")).to_have_count(3)
+        answer(page, "s")
+        expect(page.locator("#estimate")).to_contain_text("90% interval", timeout=PATIENCE)
+        assert page.errors == []
+        helpers = psutil.Process(server.pid).children()
+
+    page.keyboard.press("1")
+    expect(page.locator("#error")).to_contain_text("not answering")
+    assert read_labels(store) == expected
+    psutil.wait_procs(helpers, timeout=3)
+    assert not [each for each in helpers if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+
+    with label_server(*arguments) as server:
+        page.goto(server.address)
+        expect(page.locator("#total")).to_have_text("18 of 60 nodes")
+        assert shown(page) not in [*expected, mistaken]
+        labels = pd.read_csv(download(page, "labels.csv"), index_col="id")
+        predictions = pd.read_csv(download(page, "predictions.csv"), index_col="id")
+        assert "How far to trust it" in download(page, "report.html").read_text("utf-8")
+    assert labels["label"].to_dict() == expected
+    assert (predictions["label"] == [CLASSES[int(id_[1:]) % 3] for id_ in predictions.index]).mean() > 0.8
+    assert all(url.startswith(("http://127.0.0.1:", "blob:")) for url in page.requests)
+
+    command = ["classify", *arguments[:4], "--labels", store, "--method", "ctk-a", "-o", tmp_path / "out.csv"]
+    assert CliRunner().invoke(main, list(map(str, command))).exit_code == 0
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv", index_col="id"), predictions)
+
+
+def test_correcting_labels_by_audit_search_history_and_merging(page, browser, tmp_path):  # noqa: F811
+    given = {node: CLASSES[node % 3] for node in range(45)} | {0: "blue"}
+    store = tmp_path / "labels.db"
+    with label_server(*files(tmp_path, given=given)) as server:
+        page.goto(server.address)
+        expect(page.locator("#doubt-count")).to_be_visible(timeout=PATIENCE)
+        answer(page, "d")
+        expect(page.locator("#reason")).to_have_text("Labelled blue, but the rest of the data points to red.")
+        assert answer(page, "3") == "n0"  # given classes are in alphabetical order
+
+        def find(page, text):
+            page.keyboard.press("/")
+            page.keyboard.type(text)
+            page.keyboard.press("Enter")
+            expect(page.locator("#node")).to_have_attribute("data-node", "n50")
+
+        other = watched_page(browser)
+        other.goto(server.address)
+        shown(other)
+        find(page, "likes 50")
+        find(other, "n50")
+        answer(other, "1")
+        page.keyboard.press("2")
+        expect(page.locator("#error")).to_contain_text("another tab")
+        expect(page.locator("#reason")).to_contain_text("blue")
+        assert read_labels(store) == {"n0": "red", "n50": "blue"}
+        other.close()
+
+        answer(page, "l")
+        page.keyboard.press("h")
+        expect(page.locator("#history li")).to_have_count(2)
+        assert answer(page, "Enter") != "n50" == answer(page, "r")
+        assert read_labels(store) == {"n0": "red"}
+
+        page.keyboard.press("c")
+        page.keyboard.type("Green")
+        expect(page.locator("#classes li button").first).to_have_text("Merge")
+        page.keyboard.press("Enter")
+        expect(page.locator("#choices .class-name")).to_have_text(["green", "red"])
+        page.keyboard.press("u")
+        expect(page.locator("#choices .class-name")).to_have_text(["blue", "green", "red"])
+
+
+def test_hostile_text_is_shown_as_text_and_fits_a_phone(page, tmp_path):
+    arguments = files(tmp_path, lambda node: f"{HOSTILE}{node}", lambda what: f"</dd>{HOSTILE}{what}")
+    page.set_viewport_size(PHONE)
+    with label_server(*arguments) as server:
+        page.goto(server.address)
+        answer(page, typed=f"={HOSTILE}")
+        for part in ("#name", "#fields dt", "#fields dd", "#picture", "#choices", "#counts", "#saved"):
+            expect(page.locator(part).first).to_contain_text(HOSTILE)
+        assert not overflows(page)
+        for key, dialog in (("h", "#history"), ("/", "#find")):
+            page.keyboard.press(key)
+            page.keyboard.type("<script>" if key == "/" else "")
+            expect(page.locator(f"{dialog} li").first).to_contain_text(HOSTILE)
+            page.keyboard.press("Escape")
+        assert pd.read_csv(download(page, "labels.csv"))["label"].tolist() == [f"'={HOSTILE}"]
+        assert page.evaluate("window.hacked") is None
+        assert page.locator("body script, img").count() == 0
+        assert page.errors == []
