@@ -4,7 +4,8 @@
     python benchmarks/fusion_study.py auto sar-ax   these methods again, the others as last measured
     python benchmarks/fusion_study.py --tables      the page alone
 
-An interrupted run resumes. The runs are kept in benchmarks/results/fusion-study.parquet.
+`diagnose` rests on `auto`, so its verdicts are measured with it. An interrupted comparison
+resumes. The runs are kept in benchmarks/results/fusion-study.parquet.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import logging
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import scipy.io
 import scipy.sparse as sp
@@ -19,6 +21,9 @@ from harness import DATA, RESULTS
 
 import nodewise as nw
 from nodewise.evaluation.comparison import Comparison
+from nodewise.evaluation.protocol import rotating_splits
+from nodewise.network import Labels
+from nodewise.progress import track
 
 TITLES = {
     "texas": "Texas",
@@ -37,6 +42,7 @@ FEATURE_COUNTS = (100, 50, 25, 10, 5)
 EMBEDDED = [f"svm-{name}-{inputs}" for inputs in ("a", "ax") for name in ("m", "g", "l", "bopm")]
 PAPER_METHODS = ["svm-x", "ctk-a", "bop-a", *EMBEDDED, "asvm-ax", "svm-dk-ax", "sar-ax"]
 RUNS = RESULTS / "fusion-study.parquet"
+VERDICTS = RESULTS / "fusion-verdicts.csv"
 PAGE = Path(__file__).parents[1] / "docs" / "fusion-study.md"
 
 
@@ -58,6 +64,30 @@ def measure(methods):
         runs = pd.concat([pd.read_parquet(RUNS).query("method not in @methods"), runs])
     RESULTS.mkdir(exist_ok=True)
     runs.to_parquet(RUNS, index=False, compression="zstd")
+
+
+def measure_verdicts():
+    """``diagnose`` on each fifth of the labels, as they are and shuffled."""
+    rows, rng = [], np.random.default_rng(0)
+    for name in track(TITLES, "Diagnosing"):
+        adjacency, features, labels = load(name)
+        network = nw.Network(adjacency, features)
+        for split in rotating_splits(Labels.of(network, labels), 0.2, 1, 5, seed=0):
+            known = labels[split.known]
+            for kind, given in (
+                ("true labels", known),
+                ("shuffled", known.set_axis(rng.permutation(known.index))),
+            ):
+                rows.append((name, kind, nw.diagnose(network, given, permutations=1).verdict))
+    pd.DataFrame(rows, columns=["dataset", "labels", "verdict"]).to_csv(VERDICTS, index=False)
+
+
+def verdict_table():
+    def tally(verdicts):
+        return ", ".join(f"`{verdict}` {count}" for verdict, count in verdicts.value_counts().items())
+
+    table = pd.read_csv(VERDICTS).pivot_table("verdict", "dataset", "labels", tally, sort=False)
+    return markdown(table.rename(TITLES), "data set")
 
 
 def markdown(frame, corner):
@@ -124,7 +154,7 @@ def tables():
         "cells": side_by_side(*(table.assign(mean=table.mean(axis=1)) for table in (full, printed))),
         "features": side_by_side(next(means).loc[order], next(means)),
         "ranks": rank_table(comparison),
-    }
+    } | ({"verdicts": verdict_table()} if VERDICTS.exists() else {})
 
 
 def main():
@@ -136,6 +166,8 @@ def main():
     logging.getLogger("nodewise").setLevel(logging.INFO)
     if not options.tables:
         measure(options.methods)
+        if "auto" in options.methods:
+            measure_verdicts()
     page = PAGE.read_text()
     for name, table in tables().items():
         print(table, end="\n\n")

@@ -1,10 +1,10 @@
 """Comparing methods by repeated nested cross-validation."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from nodewise.api.choices import named, optional_cluster
 from nodewise.errors import InputError
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.protocol import own_splits, rotating_splits
@@ -12,7 +12,6 @@ from nodewise.evaluation.trials import DataSet, run_trials
 from nodewise.methods.base import Method
 from nodewise.methods.registry import METHODS, resolve_method
 from nodewise.network import Labels, LabelsLike, Network
-from nodewise.network.features import distinct_names
 
 DEFAULT_METHODS = ("auto", "svm-x", "ctk-a", "svm-l-ax", "asvm-ax", "sar-ax")
 
@@ -52,7 +51,7 @@ def compare(
         raise InputError("Give a network and its labels, or a dict from name to (network, labels).")
     elif splits is not None and not (isinstance(splits, Mapping) and set(splits) == set(network)):
         raise InputError("With many data sets, splits is a dict with the same names.")
-    chosen, datasets = _named(methods), {}
+    chosen, datasets = named(methods, DEFAULT_METHODS, {"all": METHODS}, resolve_method, "methods"), {}
     for name, (one, given) in network.items():
         known = Labels.of(one, given)
         if known.class_count < 2:
@@ -69,22 +68,5 @@ def compare(
     )
     if min(counts, default=1) < 1:
         raise InputError(f"A feature subset needs at least one feature, not {min(counts)}.")
-    with contextlib.ExitStack() as stack:
-        if cluster is not None:
-            from nodewise.cluster.connection import connect
-
-            cluster = stack.enter_context(connect(cluster))
-        return Comparison(run_trials(datasets, chosen, counts or [None], seed, resume, cluster))
-
-
-def _named(methods: Any) -> dict[str, Method]:
-    if not isinstance(methods, Mapping):
-        if isinstance(methods, str) or not isinstance(methods, Iterable):
-            methods = DEFAULT_METHODS if methods is None else [methods]
-        listed = [one for method in methods for one in (METHODS if method == "all" else [method])]
-        listed = [one for at, one in enumerate(listed) if one not in listed[:at]]
-        names = distinct_names(one if isinstance(one, str) else type(one).__name__ for one in listed)
-        methods = dict(zip(names, listed, strict=True))
-    if not methods:
-        raise InputError("There are no methods to compare. Name at least one.")
-    return {str(name): resolve_method(method) for name, method in methods.items()}
+    with optional_cluster(cluster) as client:
+        return Comparison(run_trials(datasets, chosen, counts or [None], seed, resume, client))

@@ -5,6 +5,7 @@ vectors of Lanczos, and repeated eigenvalues do no harm. From Zhou, Saad, Tiago 
 "Self-consistent-field calculations using Chebyshev-filtered subspace iteration".
 """
 
+import functools
 import itertools
 import math
 import warnings
@@ -78,7 +79,7 @@ def _iterate(
         degree = max(2, int(min(growth / _rate(highest, lowest, cut), needed, 300)))
         values, block = _rayleigh_ritz(rows, apply, project(damp(apply, block, image, lowest, cut, degree)))
         image, products = apply(block), products + degree + 2
-        residuals = np.sqrt(rows.sum(_squared_residuals(values), block, image))[:count]
+        residuals = np.sqrt(rows.sum(functools.partial(_squared_residuals, values), block, image))[:count]
         scale = np.maximum(np.abs(values[:count]), abs(values[count - 1]))
         excess = float(np.max(residuals / np.maximum(tolerance * scale, _RESOLUTION * norm)))
         yield values, block, excess, products
@@ -102,18 +103,15 @@ def _rate(value: float, low: float, high: float) -> float:
     return math.acosh(1 + max(2 * (value - high) / max(high - low, 1e-30), 1e-9))
 
 
-def _squared_residuals(values: Array):  # type: ignore[no-untyped-def]
-    def of_part(span: range, block: Array, image: Array) -> Array:
-        gap = block * values.astype(np.float32)
-        gap -= image
-        return np.einsum("ij,ij->j", gap, gap)  # type: ignore[no-any-return]
-
-    return of_part
+def _squared_residuals(values: Array, span: range, block: Array, image: Array) -> Array:
+    gap = block * values.astype(np.float32)
+    gap -= image
+    return np.einsum("ij,ij->j", gap, gap)  # type: ignore[no-any-return]
 
 
 def _rayleigh_ritz(rows: LocalRows, apply: Operator, block: Array) -> tuple[Array, Array]:
     def inner(span: range, left: Array, right: Array) -> Array:
-        return (left.T @ right).astype(np.float64)  # type: ignore[no-any-return]
+        return (left.T @ right).astype(np.float64)
 
     def rotated(rotation: Array) -> Array:
         single = np.ascontiguousarray(rotation, np.float32)

@@ -112,7 +112,7 @@ def solve_with_weights(
                 for entry in range(indptr[row], indptr[row + 1]):
                     decision += weight[width + indices[entry]] * data[entry]
                 sign = 1.0 if start <= row < stop else -1.0
-                change, fault = _step(dual[row], sign, decision, lengths[row], 0.5 / cost)
+                change, fault = _step(dual[row], sign, float(decision), lengths[row], 0.5 / cost)
                 worst = max(worst, fault)
                 if change != 0:
                     dual[row] += change

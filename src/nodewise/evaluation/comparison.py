@@ -94,9 +94,10 @@ class Comparison:
         runs = self._runs.groupby(["dataset", "features"], sort=False)
         for (dataset, features), cells in self.table().groupby(["dataset", "features"], sort=False):
             part = runs.get_group((dataset, features))
-            splits = len(part[["run", "fold"]].drop_duplicates())
+            count = len(part[["run", "fold"]].drop_duplicates())
+            splits = f"{count} split{'s' * (count > 1)}"
             lines += [
-                f"{dataset}, {features} features, {part['labelled'].mean():,.0f} labels, {splits} splits",
+                f"{dataset}, {features} features, {part['labelled'].mean():,.0f} labels, {splits}",
                 f"  {'method':{width}}  {'accuracy %':>12}  {'macro-F1 %':>12}  seconds  most chosen",
             ]
             for cell in cells.sort_values("accuracy", ascending=False, kind="stable").to_dict("records"):

@@ -27,7 +27,7 @@ def autocorrelation(
     A constant variable, or no such link, gives no row.
     """
     links = network.links if len(nodes) == len(network) else network.links[nodes][:, nodes]
-    varying = {name: np.asarray(x, float) for name, x in variables.items() if links.nnz and np.ptp(x) > 0}
+    varying = {name: np.asarray(x, float) for name, x in variables.items() if links.nnz and x.min() < x.max()}
     if not varying:
         return pd.DataFrame(columns=COLUMNS)
     standard = [((x - x.mean()) / x.std()).astype(np.float32) for x in varying.values()]

@@ -14,7 +14,6 @@ from nodewise.views.bag_of_paths import typical_weight
 
 EXACT_UP_TO = 3500
 THETAS = (0.1, 1.0, 1e-3, 1e-6, 1e-9)
-_THETAS_WHEN_ESTIMATED = (0.1, 1.0, 0.01)
 _CLASSES_AT_ONCE = 16
 
 
@@ -47,7 +46,7 @@ class BagOfPaths(GridMethod):
         if self.theta is not None:
             return [{"theta": self.theta}]
         unit = typical_weight(network.links)
-        thetas = _THETAS_WHEN_ESTIMATED if self._probes(network) else THETAS
+        thetas = THETAS[:3] if self._probes(network) else THETAS
         return [{"theta": float(f"{theta * unit:.2g}")} for theta in thetas]
 
     def score(

@@ -94,7 +94,7 @@ def _feature_kernel(features: Design) -> Operator:
 
     def apply(block: Array) -> Array:
         weights = features.transposed_times(block) - mean * (np.ones(len(block), np.float32) @ block)
-        return features.times(weights) - mean.T @ weights  # type: ignore[no-any-return]
+        return features.times(weights) - mean.T @ weights
 
     return apply
 
@@ -165,9 +165,8 @@ class _OnKernels(GridMethod):
 
     def _between(self, rows: Array, columns: Array, share: float) -> Array:
         rows, columns = np.searchsorted(self.nodes, rows), np.searchsorted(self.nodes, columns)
-        return np.sum(
-            [weight * square.gram[rows][:, columns] for weight, square in self._mixed(share)], axis=0
-        )  # type: ignore[no-any-return]
+        parts = [weight * square.gram[rows][:, columns] for weight, square in self._mixed(share)]
+        return sum(parts[1:], parts[0])
 
     def _kernel_times(self, nodes: Array | None, train: Array, share: float) -> Operator:
         if nodes is not None and np.isin(nodes, self.nodes).all():

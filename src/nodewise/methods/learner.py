@@ -101,7 +101,9 @@ class Learner:
             for weights, biases in tournament.weights(train, [setting["C"] for setting in settings]):
                 yield lambda test, w=weights, b=biases: tournament.scores(test.times(w) + b)  # type: ignore[misc]
         else:
-            yield from (_fitted(self.classifier, setting, train, codes, seed) for setting in settings)
+            yield from (
+                fitted_classifier(self.classifier, setting, train, codes, seed) for setting in settings
+            )
 
 
 def _logistic(cost: float) -> Any:
@@ -110,7 +112,7 @@ def _logistic(cost: float) -> Any:
     return LogisticRegression(C=cost, max_iter=1000)
 
 
-def _fitted(classifier: Any, setting: Setting, train: Design, codes: Array, seed: int) -> Any:
+def fitted_classifier(classifier: Any, setting: Setting, train: Design, codes: Array, seed: int) -> Any:
     from sklearn.base import clone
     from sklearn.utils import get_tags
 
@@ -124,13 +126,13 @@ def _fitted(classifier: Any, setting: Setting, train: Design, codes: Array, seed
         memory.require(8 * len(design) * design.width, f"{type(model).__name__}, which takes no sparse data,")
         return design.matrix().toarray()
 
-    def predict(test: Design) -> Array:
+    def predict(test: Design) -> Any:
         if hasattr(model, "predict_proba"):
             return np.log(model.predict_proba(matrix(test)) + 1e-3, dtype=np.float32)
         if not hasattr(model, "decision_function"):
-            return (model.predict(matrix(test))[:, None] == model.classes_).astype(np.float32)  # type: ignore[no-any-return]
+            return (model.predict(matrix(test))[:, None] == model.classes_).astype(np.float32)
         decisions = model.decision_function(matrix(test)).astype(np.float32)
-        return np.c_[-decisions, decisions] if decisions.ndim == 1 else decisions  # type: ignore[no-any-return]
+        return np.c_[-decisions, decisions] if decisions.ndim == 1 else decisions
 
     try:
         model.fit(matrix(train), codes)

@@ -100,12 +100,12 @@ class EstimatedPaths:
 
     def _solve(self, right: Array) -> Array:
         """G @ right."""
-        root, shares = np.float32(self.degrees**-0.5), np.float32(self.leaks * self.constant)
+        root, shares = (self.degrees**-0.5).astype("f4"), (self.leaks * self.constant).astype("f4")
 
         def apply(block: Array) -> Array:
             image = product(self.steps, block)
-            return np.subtract(block, image, out=image)  # type: ignore[no-any-return]
+            return np.subtract(block, image, out=image)
 
         balanced = right - shares * self.groups.totals(right)
         solved: Array = root * conjugate_gradients(self.rows, apply, root * balanced, 1e-4)
-        return solved - self.groups.totals(shares * solved)  # type: ignore[no-any-return]
+        return solved - self.groups.totals(shares * solved)

@@ -12,7 +12,7 @@ from nodewise.compute.lanczos import quadrature
 from nodewise.compute.linear_systems import conjugate_gradients
 from nodewise.compute.product import product
 from nodewise.compute.rows import LocalRows, random_signs
-from nodewise.compute.types import Array
+from nodewise.compute.types import Array, Sparse
 from nodewise.network import Network
 from nodewise.views.degrees import inverse_root_degrees
 from nodewise.views.design import Design
@@ -39,7 +39,7 @@ class SpatialLag:
         """y on all nodes, w and the minimum. Each column of ``values`` has its own ``rho`` and ``ridge``."""
         parts = [slice(at, at + _COLUMNS_AT_ONCE) for at in range(0, len(rho), _COLUMNS_AT_ONCE)]
         solved = [
-            self._solve(nodes, values[:, at], np.float32(rho[at]), np.float32(ridge[at])) for at in parts
+            self._solve(nodes, values[:, at], rho[at].astype("f4"), ridge[at].astype("f4")) for at in parts
         ]
         y, w, minimum = (np.concatenate(found, axis=-1) for found in zip(*solved, strict=True))
         return y, w, minimum
@@ -95,7 +95,7 @@ class SpatialLag:
             free = filters[:, :, unknown]
             return np.linalg.slogdet(filters)[1] - np.linalg.slogdet(free.mT @ free)[1] / 2  # type: ignore[no-any-return]
         # The same probes for R and R_UU, so that the noise from far from any label cancels.
-        rho = np.float32(np.tile(np.repeat(rhos, _PROBES), 2))
+        rho = np.tile(np.repeat(rhos, _PROBES), 2).astype(np.float32)
         scale = (1 + rho**2 * self.inflow) ** -0.5
         diagonal = -2 * np.log(scale[nodes, : len(rho) // 2 : _PROBES]).sum(axis=0, dtype=np.float64)
         scale[nodes, len(rho) // 2 :] = 0
@@ -109,7 +109,7 @@ class SpatialLag:
         return (diagonal + logs[0] - logs[1]) / 2  # type: ignore[no-any-return]
 
 
-def _filter(walk: Array, rho: Array, block: Array) -> Array:
+def _filter(walk: Sparse, rho: Array, block: Array) -> Array:
     """(I − ρ·walk) @ block."""
     result = product(walk, block)
     result *= -rho

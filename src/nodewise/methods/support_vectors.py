@@ -67,7 +67,8 @@ class Tournament:
             return
         dense = np.hstack([np.ones((self.rows, 1), np.float32), design.dense])
         sparse = sp.csr_array((self.rows, 0), dtype=np.float32) if design.sparse is None else design.sparse
-        rows = dense, *sp.safely_cast_index_arrays(sparse)[::-1], sparse.data, design.squares(1) + 1
+        indices, indptr = sp.safely_cast_index_arrays(sparse)
+        rows = dense, indptr, indices, sparse.data, design.squares(1) + 1
         duals, weights = self._zeros(self.rows), self._zeros(1 + design.width)
         for cost in costs:
 

@@ -1,6 +1,7 @@
 """Data matrices for the papers' linear models: a dense and a sparse block side by side."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -62,7 +63,7 @@ class Design:
         sparse = self.sparse.power(2).sum(axis=axis)
         return dense + sparse if axis else np.r_[dense, sparse]  # type: ignore[no-any-return]
 
-    def matrix(self) -> Array | Sparse:
+    def matrix(self) -> Any:
         """One matrix, as scikit-learn takes it."""
         if self.sparse is None:
             return self.dense

@@ -101,17 +101,17 @@ class BagOfPathsModularity(Embedding):
             return resolvent(lambda x: product(steps, x), radius, block, 1e-3)
 
         def forth(block: Array) -> Array:
-            return solve(block * root) / root  # type: ignore[no-any-return]
+            return solve(block * root) / root
 
         def back(block: Array) -> Array:
-            return solve(block / root) * root  # type: ignore[no-any-return]
+            return solve(block / root) * root
 
         ones = np.ones_like(root)
         starts, ends = forth(ones), back(ones)
         ends /= groups.totals(ends)
 
         def apply(block: Array) -> Array:
-            image = forth(block) - starts * groups.totals(ends * block)
+            image: Array = forth(block) - starts * groups.totals(ends * block)
             image += back(block) - ends * groups.totals(starts * block)
             image /= 2
             return image
