@@ -34,6 +34,8 @@ def read(
     encoding: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    cluster: Any = None,
+    scratch: Any = None,
 ) -> tuple[Network, GivenLabels]:
     """Read a network and its labels. ``print(network.reading)`` shows what was understood.
 
@@ -59,6 +61,9 @@ def read(
         encoding: the text files' encoding, if not UTF-8, UTF-16 or cp1252.
         decimal: ``"."`` or ``","``, where numbers such as 1,234 leave it open.
         day_first: whether 01/02/2024 is in February, where the other dates leave it open.
+        cluster: a Dask client. ``graph`` and ``nodes`` are then Parquet files or folders, and the network
+            stays on the workers.
+        scratch: with a cluster, a folder that all workers see, for temporary files; by default the current one.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
@@ -80,7 +85,28 @@ def read(
         decimal=decimal,
         day_first=day_first,
     )
+    if cluster is not None:
+        return _on_cluster(cluster, graph, nodes, _several(labels), features, options, scratch)
     return load(graph, nodes, _several(labels), _several(features), options)
+
+
+def _on_cluster(
+    client: Any, graph: Any, nodes: Any, labels: list[Any], features: Any, options: Options, scratch: Any
+) -> tuple[Network, GivenLabels]:
+    from nodewise.cluster.connection import connect
+
+    if not hasattr(client, "submit"):
+        raise InputError(
+            "cluster must be a dask.distributed.Client, which stays open while the network is used."
+        )
+    if _several(features) or options.only or options.edges_where:
+        raise InputError(
+            "--features, --only and --edges-where run on one machine. Apply them to the files first."
+        )
+    with connect(client):
+        from nodewise.cluster.reading import read_on_cluster
+
+        return read_on_cluster(client, graph, nodes, labels, options, scratch)
 
 
 def _several(given: Any) -> list[Any]:

@@ -46,6 +46,7 @@ def as_text(cells: Cells, unescape: bool = False) -> Cells:
     cells = whole(cells)
     if pa.types.is_dictionary(cells.type):
         return as_text(cells.dictionary, unescape).take(cells.indices)
+    cells = whole_if_exact(cells) if pa.types.is_floating(cells.type) else cells
     if is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_null(cells.type):
         cells = cells.cast(pa.string())
     else:
@@ -56,6 +57,13 @@ def as_text(cells: Cells, unescape: bool = False) -> Cells:
     return pc.if_else(pc.equal(cells, ""), NO_TEXT, cells)
 
 
+def whole_if_exact(numbers: Cells) -> Cells:
+    try:
+        return numbers.cast(pa.int64())
+    except pa.ArrowException:
+        return numbers
+
+
 def spell(value: Any) -> str | None:
     """A value as it would be typed: 7.0 is 7, which a spreadsheet or a gap turned into a float."""
     if isinstance(value, float | np.floating):
@@ -63,6 +71,10 @@ def spell(value: Any) -> str | None:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return None if value is None else str(value)
+
+
+def are_integers(text: Cells) -> bool:
+    return bool(pc.all(pc.match_substring_regex(text, r"^-?\d{1,18}$")).as_py())
 
 
 def keys_of(text: Cells) -> Cells:

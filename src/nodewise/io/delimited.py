@@ -21,8 +21,8 @@ from nodewise.io.layout import HeaderTest, Row
 from nodewise.io.table import MAX_COLUMNS, Table, numbered
 
 MAX_CELL = 2**24
-_SNIFFED_LINES = 300
-_HEAD = re.compile(rb"(?:[^\n]*\n?){1,%d}" % _SNIFFED_LINES)
+_HEAD = re.compile(rb"(?:[^\n]*\n?){1,20}(?:[^\n]{0,300}\n){0,280}")
+"""The lines that the layout is judged by: fewer if they are long."""
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
 
@@ -57,7 +57,7 @@ def read_delimited(path: Path, kind: str, encoding: str | None, expected: Header
         table.note(f"skipped {counted(len(skipped), 'line')} above the table ({skipped[0][:40]!r})")
     if start and lines[start - 1].startswith("#"):
         table = replace(table, comment=_rows([lines[start - 1].lstrip("# ")], separator)[0])
-    titled = expected(rows[start]) and len(rows[start]) > 2
+    titled = (expected(rows[start]) and len(rows[start]) > 2) or lines[start].startswith('"')
     if separator == " " and share < (0.9 if width > 3 else 1) and not titled:
         return _ragged(table, body, start)
     if separator == " " and any(gap in body for gap in (b"  ", b"\t", b" \n", b"\n ")):
@@ -187,7 +187,7 @@ def _records(path: Path, text: str, separator: str, start: int) -> Iterator[tupl
     line = start + 1
     try:
         for row in reader:
-            yield line, row
+            yield line, row if "".join(row).strip() else []
             line = start + reader.line_num + 1
     except csv.Error as error:
         cause = (

@@ -1,9 +1,7 @@
-"""Graphs that come as tables or lines: edge lists, adjacency lists and SIF."""
+"""Graphs that come as tables."""
 
-import re
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,16 +10,15 @@ import pyarrow.compute as pc
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
 from nodewise.io import layout
-from nodewise.io.cells import Cells, as_text, counted, group, is_list, mask_of, whole
-from nodewise.io.delimited import split_lines
-from nodewise.io.factorise import factorise
-from nodewise.io.files import read_utf8
+from nodewise.io.adjacency_list import from_lists, is_adjacency_list
+from nodewise.io.cells import Cells, are_integers, as_text, counted, examples, is_list, is_text, mask_of
+from nodewise.io.edge_header import has_header
+from nodewise.io.factorise import number_ids
 from nodewise.io.graph import Graph, can_name, from_matrix
 from nodewise.io.names import fold, is_unnamed, named_ends
 from nodewise.io.options import Options
 from nodewise.io.table import Table, numbered
-from nodewise.io.tables import header_test
-from nodewise.io.values import as_numbers
+from nodewise.io.values import GAPS, as_numbers
 
 _SAMPLE = 2000
 
@@ -29,8 +26,8 @@ _SAMPLE = 2000
 def from_table(table: Table, options: Options, nodes: Table | None = None) -> Graph:
     """``nodes``, the node table, helps to tell a header from a first edge."""
     if table.ragged:
-        if options.format != "edgelist" and _is_adjacency_list(table):
-            return _from_lists(
+        if options.format != "edgelist" and is_adjacency_list(table):
+            return from_lists(
                 table, table.columns[0], pc.utf8_split_whitespace(table.columns[1]), "adjacency list"
             )
         table = _padded(table)
@@ -42,9 +39,7 @@ def from_table(table: Table, options: Options, nodes: Table | None = None) -> Gr
             "Separate them with a comma, a semicolon, a tab or a space."
         )
     if table.undecided:
-        table = table.decided(
-            _has_header(table, options, nodes) if options.header is None else options.header
-        )
+        table = table.decided(has_header(table, options, nodes) if options.header is None else options.header)
     ends = end_columns(table, options)
     if (word := table.total_word()) and _is_total(table, ends, word):
         table = table.without_last()
@@ -97,50 +92,6 @@ def _likeliest_ends(table: Table) -> tuple[int, int]:
     return columns[0], columns[1]
 
 
-def _has_header(table: Table, options: Options, nodes: Table | None) -> bool:
-    first = table.row(0)
-    rows = [table.row(at) for at in range(min(len(table), 40))]
-    expected = header_test("edges", options)(first)
-    if (expected and min(map(len, first[:2])) > 1) or not first[0] or layout.names_over_numbers(rows):
-        # A word among numeric ids is a node all the same if it comes up again.
-        return expected or not first[0] or not _recurs(table, first)
-    if any(map(layout.is_number, first[:2])):
-        return first == [str(at) for at in range(len(first))] and len(first) > 2 and not _recurs(table, first)
-    if _recurs(table, first):
-        return False
-    if nodes is not None:
-        listed = {
-            cell
-            for at in range(min(len(nodes.names), 20))
-            for cell in _among(nodes, at, [*first[:2], *rows[-1][:2]])
-        }
-        if listed:
-            return not listed & set(first[:2])
-    if expected or any(re.search(r"(?i)[_ ](id|name)$|^(id|weight|type)$", cell) for cell in first):
-        return True
-    # Two plain words above ids that all have digits.
-    ends = pa.concat_arrays([table.text(at, slice(1, _SAMPLE)) for at in (0, 1)]).drop_null()
-    with_digits = pc.all(pc.match_substring_regex(ends, r"\d")).as_py() and not re.search(
-        r"\d", first[0] + first[1]
-    )
-    return bool(with_digits)
-
-
-def _among(table: Table, column: int, wanted: list[str]) -> list[str]:
-    # The first row is passed over, because a header may share a name with the edge list's.
-    text = table.text(column, slice(int(table.undecided), None))
-    return list(text.filter(pc.is_in(text, pa.array(wanted))).to_pylist())
-
-
-def _recurs(table: Table, first: list[str]) -> bool:
-    """Whether an end of the first row is an end of another edge."""
-    hits = [
-        mask_of(pc.is_in(pc.utf8_trim_whitespace(table.columns[at][1:]), pa.array(first[:2])))
-        for at in (0, 1)
-    ]
-    return bool((hits[0] | hits[1]).any())
-
-
 def _is_total(table: Table, ends: tuple[int, int], word: str) -> bool:
     last = [table.text(at, slice(len(table) - 1, None))[0].as_py() for at in ends]
     numeric_ids = all(layout.is_number(table.text(at, slice(1))[0].as_py() or "") for at in ends)
@@ -154,40 +105,55 @@ def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
     integers = all(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) for cells in pair)
     if pair[0].type != pair[1].type or pa.types.is_dictionary(pair[0].type) or not len(table):
         pair = [as_text(cells) for cells in pair]
-    ids, codes = _coded(table, pair)
+    ids, codes = number_ids(_without_float_spelling(table, pair), unescape=bool(table.separator))
+    ids, codes = _without_gap_markers(table, ids, codes)
     sources, targets = codes[: len(table)], codes[len(table) :]
-    rest = table.without(*ends)
+    rest = replace(table.without(*ends), all_names=table.names)
     kept = (sources >= 0) & (targets >= 0)
     names = [table.names[at] for at in ends]
+    if len(table) and not kept.any():
+        raise InputError(
+            f"{table.origin}: no row has both {names[0]!r} and {names[1]!r}. Name the two ends with --source-column and --target-column."
+        )
     if not kept.all():
         rest.note(
             f"left out {counted(int((~kept).sum()), 'row')} without both ends (first: {table.unit} {table.rows[int(kept.argmin())]})"
         )
         sources, targets, rest = sources[kept], targets[kept], rest.take(np.flatnonzero(kept))
     originals = None
-    if integers and pc.all(pc.match_substring_regex(ids, r"^-?\d{1,18}$")).as_py():
+    if integers and are_integers(ids):
         originals = ids.cast(pa.int64()).to_numpy()
     return Graph("edge list", ids, sources, targets, rest, ends=tuple(names), originals=originals)
 
 
-def _coded(table: Table, parts: list[Cells]) -> tuple[Cells, Array]:
-    """The distinct ids, and each cell's position among them. Only the distinct cells need cleaning."""
-    distinct, codes = factorise(parts)
-    text = as_text(distinct, unescape=bool(table.separator))
-    merged, first = group(text)
-    if len(first) == len(text):
-        return text, codes
-    return text.take(first), np.r_[merged, -1].astype(np.int32)[codes]
+def _without_float_spelling(table: Table, pair: list[Cells]) -> list[Cells]:
+    """pandas writes 7.0 for 7 throughout a column with gaps, and 7 in the other column."""
+
+    def all_like(cells: Cells, pattern: str) -> bool:
+        return is_text(cells) and all(
+            pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in (cells[:_SAMPLE], cells)
+        )
+
+    for at in (0, 1):
+        if all_like(pair[at], r"^\d+\.0$") and all_like(pair[1 - at], r"^\d+$"):
+            table.note("one end's ids all end in .0 and the other's in none, so 7.0 is read as 7")
+            return [pc.replace_substring(cells, ".0", "") for cells in pair]
+    return pair
 
 
-def _is_adjacency_list(table: Table) -> bool:
-    """Each node opens one line, and the other words are nodes rather than weights."""
-    first, rest = (cells[: 50 * _SAMPLE] for cells in table.columns)
-    if pc.any(pc.match_substring(rest, "{")).as_py() or not can_name(first):
-        return False
-    lengths = pc.count_substring_regex(rest, r"\S+").to_numpy()
-    later = pc.list_slice(pc.utf8_split_whitespace(rest), 1).flatten()
-    return bool(len(np.unique(lengths)) > 2 or pc.all(pc.is_in(later, table.columns[0])).as_py() is not False)
+def _without_gap_markers(table: Table, ids: Cells, codes: Array) -> tuple[Cells, Array]:
+    """Among ids that are numbers, NA or NULL is a missing end. As a node it would be a hub."""
+    if len(ids) < 10 or sum(layout.is_number(node) for node in ids[:10].to_pylist()) < 7:
+        return ids, codes
+    words = ~mask_of(pc.match_substring_regex(ids, r"^-?\d+(\.0)?$"))
+    gaps = mask_of(pc.is_in(pc.utf8_lower(ids), GAPS))
+    if 0 < (strays := int((words & ~gaps).sum())) <= 3:
+        table.note(
+            f"the ids are numbers, except for {examples(ids.filter(words & ~gaps))}, kept as {counted(strays, 'node')}"
+        )
+    if not gaps.any() or strays > 3:
+        return ids, codes
+    return ids.filter(~gaps), np.r_[np.where(gaps, -1, np.cumsum(~gaps) - 1), -1].astype(np.int32)[codes]
 
 
 def _padded(table: Table) -> Table:
@@ -239,41 +205,3 @@ def _as_matrix(table: Table, options: Options) -> Graph | None:
         values = np.column_stack([as_numbers(table, at, options) for at in range(width)])
         return from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values))
     return None
-
-
-def read_adjacency_list(path: Path, options: Options) -> Graph:
-    table, lines = _lines(path, options)
-    words = pc.split_pattern_regex(lines, r":?[\s,;]+|:$")
-    return _from_lists(table, pc.list_element(words, 0), pc.list_slice(words, 1), "adjacency list")
-
-
-def read_sif(path: Path, options: Options) -> Graph:
-    """Lines of a node, a relation and any number of nodes. Tabs, if there are any, allow spaces in names."""
-    table, lines = _lines(path, options)
-    tabs = pc.any(pc.match_substring(lines, "\t")).as_py()
-    words = pc.split_pattern_regex(lines, r"\s*\t\s*" if tabs else r"\s+")
-    if (short := mask_of(pc.equal(pc.list_value_length(words), 2))).any():
-        raise InputError(
-            f"{table.place(int(short.argmax()))}: the relation has no second node. Add it, or delete the line."
-        )
-    relations = pc.binary_join(pc.list_slice(words, 1, 2), "")
-    table = replace(table, names=["interaction"], columns=[relations])
-    return _from_lists(table, pc.list_element(words, 0), pc.list_slice(words, 2), "SIF", keep_columns=True)
-
-
-def _lines(path: Path, options: Options) -> tuple[Table, Cells]:
-    data, encoding = read_utf8(path, options.encoding)
-    lines, numbers = split_lines(data)
-    if not len(lines):
-        raise InputError(f"{path} has no rows, only blank lines and comments. Export it again.")
-    return Table(str(path), [], [], numbers, encoding=encoding, unit="line"), lines
-
-
-def _from_lists(table: Table, heads: Cells, lists: Cells, kind: str, keep_columns: bool = False) -> Graph:
-    lists = whole(lists)
-    line = np.repeat(np.arange(len(lists)), pc.list_value_length(lists).to_numpy())
-    ids, codes = _coded(table, [heads, lists.flatten()])
-    sources, targets = codes[: len(heads)][line], codes[len(heads) :]
-    kept = (sources >= 0) & (targets >= 0)
-    edges = (table if keep_columns else replace(table, names=[], columns=[])).take(line[kept])
-    return Graph(kind, ids, sources[kept], targets[kept], edges)

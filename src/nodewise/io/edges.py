@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array, Sparse
+from nodewise.compute.union_find import join_rows, number_sets
 from nodewise.errors import InputError
 from nodewise.io.cells import counted
 from nodewise.io.graph import Graph
@@ -30,7 +31,8 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         kept = np.flatnonzero(table.where(options.edges_where, "--edges-where"))
         table, sources, targets = table.take(kept), sources[kept], targets[kept]
         table.note(f"--edges-where keeps {len(kept):,} of {counted(rows, 'row')}")
-    column = weight_column(table.names, options.weight, table.origin, graph.weight_names)
+    chosen = options.weight and table.resolve(options.weight)
+    column = weight_column(table.names, chosen, table.origin, graph.weight_names)
     weights = None if column is None else as_numbers(table, column, options)
     if unused := [name for at, name in enumerate(table.names) if at != column]:
         hint = (
@@ -59,9 +61,10 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         sources, targets, weights = sources[kept], targets[kept], None if weights is None else weights[kept]
 
     directed = graph.directed if options.directed is None else options.directed
-    positions = positions.astype(np.int32)
+    if not np.array_equal(positions, np.arange(len(positions))):
+        sources, targets = (positions.astype(np.int32)[end] for end in (sources, targets))
     data = np.ones(len(sources), np.float32) if weights is None else weights
-    arcs = sp.csr_array((data, (positions[sources], positions[targets])), shape=(count, count))
+    arcs = sp.csr_array((data, (sources, targets)), shape=(count, count))
     both = (arcs + arcs.T).tocsr()
     mirrored = bool(arcs.nnz) and both.nnz == arcs.nnz and np.array_equal(both.data, 2 * arcs.data)
     adjacency = arcs if directed or mirrored else both
@@ -74,6 +77,7 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     if repeats := len(sources) - (arcs.nnz if directed or mirrored else both.nnz // 2):
         table.note(f"merged {counted(repeats, 'repeated edge')}, adding up the weights")
     facts = {
+        "nodes": count,
         "edges": both.nnz // 2,
         "arcs": arcs.nnz if directed else None,
         "directed": directed,
@@ -81,4 +85,12 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         "self_loops": loops,
         "repeated_edges": repeats,
     }
-    return Links(adjacency, directed, facts)
+    return Links(adjacency, directed, facts | _connectedness(both))
+
+
+def _connectedness(links: Sparse) -> dict[str, int]:
+    component = np.arange(links.shape[0], dtype=np.int32)
+    join_rows(component, 0, links.indptr, links.indices)
+    number_sets(component)
+    sizes = np.bincount(component)
+    return {"components": len(sizes), "isolated": int((sizes == 1).sum())}

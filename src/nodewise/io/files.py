@@ -43,11 +43,13 @@ def read_bytes(path: Path) -> bytes:
 def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file's text as UTF-8 with LF line ends, and the encoding that it was in."""
     data = read_bytes(path)
-    encoding = encoding or chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    encoding = encoding or chardet.detect(data, max_bytes=2**23, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not a text file. Give it its proper extension, or name the --format.")
+    encoding = "utf-8" if encoding == "ascii" else encoding
     try:
-        data = data.decode(encoding).removeprefix("\ufeff").encode()
+        if not (encoding == "utf-8" and data.isascii()):  # spares two copies of a large file
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
         raise InputError(f"{path} is not {encoding} text ({error}). Name its --encoding.") from None
     except LookupError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,7 +18,7 @@ from nodewise.errors import InputError
 from nodewise.io import store
 from nodewise.io.cells import Cells, counted, examples, is_list, is_text, locate, mask_of, take, whole
 from nodewise.io.layout import MISSING, is_number
-from nodewise.io.names import fold, match_column
+from nodewise.io.names import fold, is_place, match_column
 from nodewise.io.node_table import Keyed
 from nodewise.io.options import Options
 from nodewise.io.table import Table
@@ -55,7 +56,7 @@ def label_column(table: Table, target: str | None) -> int:
     """In a label file, the target's column, `label`, or the only one beside the ids."""
     folded = [fold(name) for name in table.names]
     is_sheet = "label" in folded and bool({"reason", "origin", "source"} & set(folded))
-    if target is not None and not is_sheet and (found := match_column(target, table.names)) is not None:
+    if target is not None and not is_sheet and (found := match_column(table.resolve(target), table.names)) is not None:
         return found
     if len(folded) == 1 or "label" in folded:
         return folded.index("label") if "label" in folded else 0
@@ -91,13 +92,20 @@ def from_column(rows: Keyed, column: int, ids: Cells, options: Options, nodes: A
     origins = np.zeros(len(kept), np.int8)
     if folded[column] == "label" and "origin" in folded:
         chosen = pc.utf8_lower(table.text(folded.index("origin")).take(kept))
-        origins = locate(chosen, pa.array([origin.name.lower() for origin in Origin])).clip(0).astype(np.int8)
+        origins = locate(chosen, pa.array([origin.name.lower() for origin in Origin])).astype(np.int8)
+        # On a sheet, a mistyped origin must not make a picked node pass for a representative one.
+        picked = mask_of(pc.is_valid(chosen)) & ("reason" in folded)
+        origins = np.where(origins < 0, picked * Origin.SUGGESTED.value, origins).astype(np.int8)
     values = whole(table.columns[column]).take(kept) if table.in_memory else text.take(kept)
     return Source(table, table.names[column], kept, nodes, text.take(kept), values, origins)
 
 
-def from_store(path: Path, ids: Cells) -> Source:
+def from_store(path: Path, ids: Cells, target: str | None) -> Source:
     stored = store.read_labels(path)
+    if target is not None and not is_place(target) and fold(stored.name) not in ("label", fold(target)):
+        raise InputError(
+            f"{path} holds labels for {stored.name!r}, not for {target!r}. Use one store a target."
+        )
     table = Table.of(str(path), {}, len(stored), unit="label")
     nodes = locate(pa.array(list(stored), pa.string()), ids)
     kept = np.flatnonzero(nodes >= 0)
@@ -109,7 +117,7 @@ def from_store(path: Path, ids: Cells) -> Source:
 
 
 def combine(
-    sources: Sequence[Source], ids: Cells, originals: Array, options: Options, notes: list[str]
+    sources: Sequence[Source], ids: Cells, originals: pd.Index, options: Options, notes: list[str]
 ) -> GivenLabels:
     name = next((s.name for s in sources if not re.fullmatch(r"(?i)label|text|column \d+", s.name)), "label")
     if sources and options.target and fold(sources[0].name) == fold(options.target):

@@ -11,6 +11,7 @@ import numpy as np
 
 from nodewise.errors import InputError, did_you_mean
 from nodewise.io import edge_list
+from nodewise.io.adjacency_list import read_adjacency_list, read_sif
 from nodewise.io.cells import as_text, cells_of, locate, spell
 from nodewise.io.files import read_bytes, read_text, reading_as
 from nodewise.io.formats import GRAPH_FORMATS, format_of
@@ -50,9 +51,9 @@ def read_graph(source: Any, options: Options, nodes: Table | None = None) -> Gra
         case "pajek":
             return read_pajek(path, options.encoding)
         case "sif":
-            return edge_list.read_sif(path, options)
+            return read_sif(path, options)
         case "adjlist":
-            return edge_list.read_adjacency_list(path, options)
+            return read_adjacency_list(path, options)
     table = read_table(path, "edges", options, kind)
     _refuse_other_formats(table)
     return edge_list.from_table(table, options, nodes)

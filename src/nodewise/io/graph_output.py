@@ -25,7 +25,7 @@ def set_attributes(graph: Any, frame: pd.DataFrame, name: str = "label") -> None
     by_text = {(spell(node) or "").strip(): node for node in graph}
     nodes = [node if node in graph else by_text.get(spell(node) or "") for node in frame["id"].tolist()]
     if None in nodes:
-        lost = frame["id"].iloc[nodes.index(None)]
+        lost = frame["id"].tolist()[nodes.index(None)]
         raise InputError(f"The graph has no node {lost!r}. Pass the graph that the network was read from.")
     if "confidence" in frame:
         names = {

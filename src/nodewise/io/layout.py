@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 Row: TypeAlias = Sequence[str]
+"""Trimmed cells."""
 HeaderTest: TypeAlias = Callable[[Row], bool]
 """Whether a row holds column names that the caller expects."""
 
@@ -27,7 +28,7 @@ def is_number(cell: str) -> bool:
 
 
 def filled(row: Row) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - row.count("")
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, float]:

@@ -24,31 +24,27 @@ def likely_leaks(features: Features, nodes: Array, codes: Array) -> list[str]:
 
     This only informs the summary: what the methods see never depends on the labels' values.
     """
-    chance = 1 - ((np.bincount(codes) / max(len(codes), 1)) ** 2).sum()
-    if features.table is None or len(nodes) < _FEWEST_LABELS or chance == 0:
+    numbers, categories = features.named(Role.NUMBER), features.named(Role.CATEGORY)
+    if features.table is None or len(nodes) < _FEWEST_LABELS or not (names := numbers + categories):
         return []
-    names = features.named(Role.NUMBER, Role.CATEGORY)
     # The rows are shuffled, because ties would otherwise follow a file that is sorted by class.
-    sample = np.random.default_rng(0).permutation(len(nodes))[: max(400, 100_000 // max(len(names), 1))]
+    sample = np.random.default_rng(0).permutation(len(nodes))[: max(200, 100_000 // len(names))]
     table, codes = features.table.iloc[nodes[sample]], codes[sample]
-    numbers = features.named(Role.NUMBER)
-    columns = dict(zip(numbers, table[numbers].to_numpy(np.float64, na_value=np.nan).T, strict=True))
-    for name in features.named(Role.CATEGORY):
-        levels = pd.factorize(table[name])[0]
-        columns[name] = np.where(levels < 0, np.nan, levels)
-    return [
-        name
-        for name in names
-        if _determines(columns[name], codes, features.columns[name].role == Role.NUMBER, chance)
-    ]
-
-
-def _determines(values: Array, codes: Array, ordered: bool, chance: float) -> bool:
-    order = np.argsort(values, kind="stable")
-    steps = np.diff(values[order])
-    pairs = np.isfinite(steps) if ordered else steps == 0
-    if pairs.sum() < len(values) / 2:
-        return False
-    changes = (np.diff(codes[order]) != 0)[pairs].sum()
-    unavoidable = len(np.unique(codes)) - 1 if ordered and changes < 0.2 * len(values) else 0
-    return bool(changes - unavoidable <= 0.07 * chance * pairs.sum() and chance * pairs.sum() >= 8)
+    levels = [pd.factorize(table[name])[0] for name in categories]
+    values = np.vstack(
+        [
+            table[numbers].to_numpy(np.float64, na_value=np.nan).T,
+            *(np.where(x < 0, np.nan, x) for x in levels),
+        ]
+    )
+    order = np.argsort(values, axis=1, kind="stable")
+    with np.errstate(invalid="ignore"):
+        steps = np.diff(np.take_along_axis(values, order, axis=1), axis=1)
+    ordered = np.arange(len(names))[:, None] < len(numbers)
+    pairs = np.where(ordered, np.isfinite(steps), steps == 0)
+    changes = pairs & (np.diff(codes[order], axis=1) != 0)
+    # Even a perfect scale must change class once between each two classes.
+    unavoidable = np.minimum((changes & (steps > 0)).sum(axis=1), len(np.unique(codes)) - 1)
+    by_chance = (1 - ((np.bincount(codes) / len(codes)) ** 2).sum()) * (pairs.sum(axis=1) - unavoidable)
+    telling = (changes.sum(axis=1) - unavoidable <= 0.07 * by_chance) & (by_chance >= 8)
+    return [names[at] for at in np.flatnonzero(telling & (pairs.sum(axis=1) - unavoidable >= len(codes) / 2))]

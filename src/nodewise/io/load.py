@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse.csgraph import connected_components
 
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
 from nodewise.io import given_labels, store
-from nodewise.io.cells import Cells, counted, examples, locate, mask_of
+from nodewise.io.cells import Cells, are_integers, counted, examples, locate
 from nodewise.io.edges import link
 from nodewise.io.feature_files import placed, read_features
 from nodewise.io.formats import split_sheet
@@ -83,7 +82,7 @@ def load(
         given_labels.from_column(rows, given_labels.label_column(rows.table, options.target), ids, options)
         for rows in label_rows
     ]
-    sources += [given_labels.from_store(path, ids) for path in stores]
+    sources += [given_labels.from_store(path, ids, options.target) for path in stores]
     target = columns.target(ids, [source.name for source in sources])
     originals = _originals(graph, nodes)
     labels = given_labels.combine([*([target] if target else []), *sources], ids, originals, options, notes)
@@ -108,7 +107,7 @@ def load(
         "matrices": described,
         "encodings": {table.origin: table.encoding for table in tables if table.encoding},
     }
-    facts |= _network_facts(network) | _label_facts(network, features, labels, notes) | {"notes": notes}
+    facts |= _label_facts(network, features, labels, notes) | {"notes": notes}
     paths = [as_path(source) for source in (graph_source, node_source, *label_sources, *feature_sources)]
     inputs = tuple(split_sheet(path)[0].resolve() for path in paths if path)
     path = as_path(graph_source)
@@ -140,17 +139,13 @@ def _naming_column(
         return None
 
     def matched(ids: Cells) -> int:
-        return max(overlaps(table, ids, list(range(min(len(table.names), 20)))).values(), default=0)
+        columns = range(min(len(table.names), 20) if table is node_table else 1)
+        return max(overlaps(table, ids, list(columns)).values(), default=0)
 
-    if matched(graph.ids) < min(len(table), len(graph.ids)) / 2 or node_table is None:
-        for at in aliases:
-            first = overlaps(table, graph.nodes.text(at), [0]).get(0, 0)
-            better = matched(graph.nodes.text(at)) if node_table else first
-            if can_name(graph.nodes.text(at)) and better > (
-                matched(graph.ids) if node_table else overlaps(table, graph.ids, [0]).get(0, 0)
-            ):
-                graph.edges.note(f"nodes are matched by their {graph.nodes.names[at]}")
-                return at
+    for at in aliases:
+        if can_name(names := graph.nodes.text(at)) and matched(names) > matched(graph.ids):
+            graph.edges.note(f"nodes are matched by their {graph.nodes.names[at]}")
+            return at
     return None
 
 
@@ -201,35 +196,23 @@ def _orders(graph: Graph, nodes: _Nodes) -> list[Array]:
     return orders
 
 
-def _originals(graph: Graph, nodes: _Nodes) -> Array:
+def _originals(graph: Graph, nodes: _Nodes) -> pd.Index:
     """The ids as the user holds them: text from files, and their own type from typed sources."""
     listed, typed = nodes.listed, graph.originals
-    integers = isinstance(typed, np.ndarray) and (listed is None or listed.integer_ids)
-    if integers and mask_of(pc.match_substring_regex(nodes.ids, r"^-?\d{1,18}$")).all():
-        return np.asarray(nodes.ids.cast(pa.int64()).to_numpy())
-    ids: Array = nodes.ids.to_numpy(zero_copy_only=False)
-    if typed is not None and not isinstance(typed, np.ndarray):
+    if isinstance(typed, np.ndarray):
+        if listed is None or (listed.integer_ids and are_integers(nodes.ids)):
+            return pd.Index(nodes.ids.cast(pa.int64()).to_numpy())
+    elif typed is not None:
+        ids = nodes.ids.to_numpy(zero_copy_only=False)
         if listed is not None and listed.integer_ids:
             ids[: len(listed.ids)] = [int(node) for node in ids[: len(listed.ids)]]
         ids[nodes.of_graph] = np.fromiter(typed, object, len(typed))
-        return pd.Index(ids, tupleize_cols=False).infer_objects().to_numpy()
-    return ids
+        return pd.Index(ids, tupleize_cols=False).infer_objects()
+    return pd.Index(nodes.ids.to_pandas())
 
 
 def _describe(origin: str, matrix: Matrix) -> str:
     return f"{origin}: {counted(matrix.values.shape[1], 'feature')}"
-
-
-def _network_facts(network: Network) -> dict[str, Any]:
-    # On a symmetric matrix the strong components are the same, and need no transpose.
-    count, component = connected_components(
-        network.adjacency, connection="weak" if network.directed else "strong"
-    )
-    return {
-        "nodes": len(network),
-        "components": int(count),
-        "isolated": int((np.bincount(component) == 1).sum()),
-    }
 
 
 def _label_facts(

@@ -10,8 +10,10 @@ _END_PAIRS = [
     *[("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("src", "tgt"), ("src", "trg")],
     *[("source", "destination"), ("source", "dest"), ("origin", "destination"), ("origin", "dest")],
     *[("sender", "receiver"), ("sender", "recipient"), ("citing", "cited"), ("follower", "followee")],
-    *[("parent", "child"), ("ego", "alter"), ("head", "tail"), ("start", "end"), ("u", "v"), ("i", "j")],
+    *[("parent", "child"), ("ego", "alter")],
 ]
+_VAGUE_END_PAIRS = [("head", "tail"), ("start", "end"), ("u", "v"), ("i", "j")]
+"""These count only as the first two columns: further on, `start` and `end` are likely to be dates."""
 _NODE_WORD = "(node|vertex|id|user|account|name)*"
 _NUMBERED_END = re.compile(
     r"(id|node|nodeid|vertex|user|userid|protein|gene|actor|name|interactor|v|n|txid)[1a]"
@@ -31,6 +33,11 @@ def is_id_name(name: str) -> bool:
 def is_unnamed(name: str) -> bool:
     """Whether a program made this name up for its row numbers."""
     return bool(re.fullmatch(r"unnamed\d*|index|indexlevel\d|", fold(name)))
+
+
+def is_place(name: str) -> bool:
+    """Whether this may give a column by its place instead of its name."""
+    return name.isdecimal() or name.casefold() in ("first", "last")
 
 
 def match_column(name: str, names: Sequence[str]) -> int | None:
@@ -53,21 +60,20 @@ def find_column(name: str, names: Sequence[str], origin: str, option: str) -> in
 def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
     """The source and target columns, if their names tell."""
     folded = [fold(name) for name in names]
-    for pair in _END_PAIRS:
-        # `start` and `end` are often dates, and `i` and `j` anything: they count only in front.
-        reach = folded[:3] if pair[0] in ("start", "u", "i", "head") else folded
-        for pattern in ("{}", f"{_NODE_WORD}{{}}{_NODE_WORD}"):
-            found = [
-                [at for at, name in enumerate(reach) if re.fullmatch(pattern.format(end), name)]
+    for pair in _END_PAIRS + _VAGUE_END_PAIRS:
+        for around in ("", _NODE_WORD):
+            source, target = (
+                next(
+                    (at for at, name in enumerate(folded) if re.fullmatch(around + end + around, name)), None
+                )
                 for end in pair
-            ]
-            if all(found) and (
-                pair[0] != "start"
-                or len(names) == 2
-                or {found[0][0], found[1][0]} == {0, 1}
-                or pattern != "{}"
+            )
+            if (
+                source is not None
+                and target is not None
+                and (pair in _END_PAIRS or {source, target} == {0, 1} or folded[source] != pair[0])
             ):
-                return found[0][0], found[1][0]
+                return source, target
     for at, name in enumerate(folded):
         if _NUMBERED_END.fullmatch(name) and (other := name[:-1] + chr(ord(name[-1]) + 1)) in folded:
             return at, folded.index(other)

@@ -58,11 +58,7 @@ class NodeColumns:
         wanted = self._options.target
         if wanted is None:
             return None
-        # `last` and column numbers count in the node table as the user sees it, with its ids.
-        first = self._parts[0].rows if self._parts else None
-        if first and first.all_names and (at := match_column(wanted, first.all_names)) is not None:
-            wanted = first.all_names[at] if first.all_names[at] in self._names else wanted
-        if match_column(wanted, self._names) is None and named_elsewhere:
+        if named_elsewhere and match_column(wanted, self._names) is None:
             if not self._names or match_column(wanted, named_elsewhere) is not None:
                 return None
         self._target = self._find(wanted, "--target")
@@ -151,6 +147,7 @@ class NodeColumns:
         return reasons
 
     def _find(self, name: str, option: str) -> str:
+        name = self._parts[0].rows.table.resolve(name) if self._parts else name
         return self._names[find_column(name, self._names, self._origin, option)]
 
     def _in_order(self, part: Joined, cells: Cells) -> Cells:

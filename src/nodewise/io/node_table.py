@@ -1,6 +1,5 @@
 """Tables with one row a node: finding their header and id column, and merging repeated rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,8 +24,6 @@ class Keyed:
     ids: Cells
     id_name: str | None = None
     integer_ids: bool = False
-    all_names: Sequence[str] = ()
-    """The columns as the user sees them, with the id column."""
 
 
 def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: Cells | None = None) -> Keyed:
@@ -57,13 +54,8 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
         )
         table, ids = table.take(np.flatnonzero(~gaps)), ids.drop_null()
     rest = table.without(column, *(at for at, name in enumerate(table.names) if name == ROW_LABELS))
-    return Keyed(
-        rest,
-        ids,
-        table.names[column],
-        pa.types.is_integer(table.columns[column].type),
-        [name for name in table.names if name != ROW_LABELS],
-    )
+    rest = replace(rest, all_names=[name for name in table.names if name != ROW_LABELS])
+    return Keyed(rest, ids, table.names[column], pa.types.is_integer(table.columns[column].type))
 
 
 def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int:

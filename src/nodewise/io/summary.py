@@ -33,7 +33,7 @@ class Reading:
 
     def __repr__(self) -> str:
         facts = self.facts
-        graph = [facts["format"], *([" to ".join(facts["end_columns"])] if facts["end_columns"] else [])]
+        graph = [facts["format"], *([" -> ".join(facts["end_columns"])] if facts["end_columns"] else [])]
         graph += ["directed" if facts["directed"] else "undirected"]
         graph += [f"weights from {facts['weight_column']}" if facts["weight_column"] else "no weights"]
         lines = [("Graph", f"{facts['graph']}: {', '.join(graph)}")]

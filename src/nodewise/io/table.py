@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from nodewise.compute.types import Array
 from nodewise.errors import InputError, did_you_mean
 from nodewise.io.cells import FORMULA_START, Cells, as_text, mask_of, spell
-from nodewise.io.names import find_column
+from nodewise.io.names import find_column, is_place, match_column
 from nodewise.network.features import distinct_names
 
 MAX_COLUMNS = 200_000
@@ -38,6 +38,8 @@ class Table:
     """Rows follow the graph's nodes and have no ids."""
     in_memory: bool = False
     unit: str = "row"
+    all_names: Sequence[str] = ()
+    """The columns as the user sees them, once the ids or the edges' ends are taken out."""
     notes: list[str] = field(default_factory=list)
 
     @staticmethod
@@ -68,7 +70,12 @@ class Table:
         self.notes.append(f"{self.origin}: {text}")
 
     def find(self, name: str, option: str) -> int:
-        return find_column(name, self.names, self.origin, option)
+        return find_column(self.resolve(name), self.names, self.origin, option)
+
+    def resolve(self, name: str) -> str:
+        """The name of a column that may be given by its place in the file."""
+        at = match_column(name, self.all_names) if is_place(name) else None
+        return name if at is None else self.all_names[at]
 
     def take(self, rows: Array | slice) -> "Table":
         if isinstance(rows, slice):

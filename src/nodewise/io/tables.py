@@ -158,7 +158,7 @@ def _read_excel(given: Path, holds: Holds, expected: HeaderTest) -> Table:
 
 
 def _spell_cell(cell: Any) -> str:
-    return cell.isoformat() if isinstance(cell, datetime.date) else spell(cell) or ""
+    return cell.isoformat() if isinstance(cell, datetime.date) else (spell(cell) or "").strip()
 
 
 def _without_empty_rows(table: Table) -> Table:

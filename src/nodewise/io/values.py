@@ -12,14 +12,22 @@ import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
-from nodewise.io.cells import NO_TEXT, Cells, as_text, counted, is_list, is_text, mask_of, whole
+from nodewise.io.cells import (
+    NO_TEXT,
+    Cells,
+    as_text,
+    counted,
+    is_list,
+    is_text,
+    mask_of,
+    whole,
+    whole_if_exact,
+)
 from nodewise.io.layout import MISSING
 from nodewise.io.options import Options
 from nodewise.io.table import Table
 
-_GAPS = pa.array(
-    [*MISSING, "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "<na>", "nat"]
-)
+GAPS = pa.array([*MISSING, "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "<na>", "nat"])
 _TRUE, _FALSE = pa.array(["true", "yes", "wahr", "vrai"]), pa.array(["false", "no", "falsch", "faux"])
 _WITH_POINT = (
     r"^[-+]?(([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$|(?i)^[-+]?inf(inity)?$"
@@ -43,7 +51,7 @@ def typed(table: Table, column: int, options: Options) -> Cells:
         return numbers
     text = table.text(column)
     folded = pc.utf8_lower(text)
-    known = pc.if_else(pc.is_in(folded, _GAPS), NO_TEXT, text)
+    known = pc.if_else(pc.is_in(folded, GAPS), NO_TEXT, text)
     filled = known.drop_null()
     sample = filled.take(np.arange(0, len(filled), max(1, len(filled) // _SAMPLE)))
     if not len(sample) or _has_leading_zeros(sample):
@@ -57,7 +65,7 @@ def typed(table: Table, column: int, options: Options) -> Cells:
     if _share(_bare(sample), f"{_WITH_COMMA}|{_WITH_POINT}") >= 0.7:
         values = _numbers(table, column, known, options)
         found = _mostly(table, column, known, pa.array(values, from_pandas=True), "number")
-        return text if found is None else _whole_if_exact(found)
+        return text if found is None else whole_if_exact(found)
     return text
 
 
@@ -68,7 +76,7 @@ def as_numbers(table: Table, column: int, options: Options) -> Array:
     if numbers is not None and (pa.types.is_integer(numbers.type) or pa.types.is_floating(numbers.type)):
         return np.asarray(numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
     text = table.text(column)
-    known = pc.if_else(pc.is_in(pc.utf8_lower(text), _GAPS), NO_TEXT, text)
+    known = pc.if_else(pc.is_in(pc.utf8_lower(text), GAPS), NO_TEXT, text)
     values = _numbers(table, column, known, options)
     if len(bad := np.flatnonzero(np.isnan(values) & mask_of(pc.is_valid(known)))):
         raise InputError(
@@ -117,15 +125,8 @@ def _plain_numbers(table: Table, cells: Cells, options: Options) -> Cells | None
         single_digits = pc.max(pc.binary_length(cells)).as_py() == 1
         if not single_digits and _has_leading_zeros(cells):
             return None
-        return numbers if kind == pa.int64() else _whole_if_exact(numbers)
+        return numbers if kind == pa.int64() else whole_if_exact(numbers)
     return None
-
-
-def _whole_if_exact(numbers: Cells) -> Cells:
-    try:
-        return numbers.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return numbers
 
 
 def _has_leading_zeros(text: Cells) -> bool:

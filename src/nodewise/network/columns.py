@@ -113,11 +113,14 @@ def role_of(name: str, values: "pd.Series[Any]") -> Column:
 
 
 def _role_of_numbers(name: str, values: "pd.Series[Any]") -> Column:
-    numbers = values.to_numpy(np.float64, na_value=np.nan)
-    numbers = numbers[np.isfinite(numbers)]
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "i":
+        numbers = values.to_numpy()
+    else:
+        numbers = values.to_numpy(np.float64, na_value=np.nan)
+        numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):
         return ignored("empty")
-    lowest, highest = numbers.min(), numbers.max()
+    lowest, highest = numbers.min().item(), numbers.max().item()
     if lowest == highest:
         return ignored("constant")
     counts_rows = len(numbers) >= 20 and lowest in (0, 1) and highest - lowest == len(numbers) - 1

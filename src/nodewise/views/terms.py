@@ -90,11 +90,15 @@ def _counts(rows: Array, codes: Array, shape: tuple[int, int]) -> Sparse:
     return sp.csr_array((np.ones(len(rows), np.float32), places), shape=shape)
 
 
+def _folded(text: Any) -> Any:
+    return pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
+
+
 def _split(values: "pd.Series[Any]", column: Column) -> tuple[Array, Any, Any]:
     """Every term in a column: its row, its spelling, and its spelling in lower case."""
     cells = as_arrow(values)
     if column.role == Role.TEXT:
-        cells = pc.utf8_lower(pc.utf8_normalize(cells, "NFKC"))
+        cells = _folded(cells)
         # Chinese is written without spaces, so each character counts as a word.
         cells = pc.replace_substring_regex(cells, r"\p{Han}", r" \0 ")
         cells = pc.split_pattern_regex(cells, r"[^\pL\pN\pM]+")
@@ -104,7 +108,11 @@ def _split(values: "pd.Series[Any]", column: Column) -> tuple[Array, Any, Any]:
         rows = np.repeat(np.arange(len(cells)), pc.list_value_length(cells).fill_null(0).to_numpy())
         terms = pc.utf8_trim(cells.flatten(), " []'\"")
     else:
-        rows, terms = np.arange(len(cells)), pc.utf8_trim_whitespace(cells.fill_null(""))
+        rows, terms = np.arange(len(cells)), pc.utf8_rtrim(pc.utf8_trim_whitespace(cells.fill_null("")), ".")
     filled = pc.not_equal(terms, "")
     terms = terms.filter(filled)
-    return rows[filled.to_numpy(zero_copy_only=False)], terms, pc.utf8_lower(terms)
+    return (
+        rows[filled.to_numpy(zero_copy_only=False)],
+        terms,
+        terms if column.role == Role.TEXT else _folded(terms),
+    )

@@ -1,0 +1,127 @@
+import csv
+import stat
+
+import networkx as nx
+import openpyxl
+import pandas as pd
+import pytest
+from graphs import real_data
+
+import nodewise as nw
+from nodewise.io.atomic import atomic_path
+from nodewise.io.graph_output import set_attributes
+from nodewise.io.write import write_result
+
+
+def result(ids, label="x"):
+    return pd.DataFrame({"id": ids, "label": label, "source": "predicted", "confidence": 0.75})
+
+
+def test_a_spreadsheet_runs_no_cell_as_a_formula(tmp_path):
+    ids = ["=1+1", "@x", "+49", "-1", "-x", "zoë", "a;=b"]
+    write_result(result(ids).assign(**{"=p": 1}), tmp_path / "out.csv")
+    content = (tmp_path / "out.csv").read_text()
+    assert content.startswith("\ufeffid,label,source,confidence,'=p\n")
+    assert '"a;=b"' in content
+    assert [row[0] for row in csv.reader(content.splitlines())][1:] == [
+        "'=1+1",
+        "'@x",
+        "'+49",
+        "-1",
+        "'-x",
+        "zoë",
+        "a;=b",
+    ]
+
+
+def test_excel_gets_ids_and_labels_as_text(tmp_path):
+    write_result(result([1234567890123456789], "=A1"), tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in cells] == [
+        ("1234567890123456789", "s"),
+        ("=A1", "s"),
+        ("predicted", "s"),
+        (0.75, "n"),
+    ]
+
+
+@pytest.mark.parametrize("extension", ["csv", "tsv", "xlsx", "parquet"])
+def test_a_filled_in_sheet_is_never_replaced(tmp_path, extension):
+    path, sheet = (
+        tmp_path / f"sheet.{extension}",
+        pd.DataFrame({"id": ["a", "b"], "label": "", "reason": "hard"}),
+    )
+    for frame in (sheet, result(["a"]), sheet, sheet.assign(label=["", "cat"])):
+        write_result(frame, path)
+    before = path.read_bytes()
+    with pytest.raises(nw.InputError, match="someone filled in"):
+        write_result(sheet, path)
+    assert path.read_bytes() == before
+
+
+def test_an_input_is_never_replaced_under_any_name(save, tmp_path):
+    network, _ = nw.read(save("edges.csv", "a,b\n"))
+    (tmp_path / "link.csv").symlink_to(tmp_path / "edges.csv")
+    for name in ("edges.csv", "link.csv"):
+        with pytest.raises(nw.InputError, match="one of the input files"):
+            write_result(result(["a"]), tmp_path / name, network)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(save, tmp_path):
+    def interrupted():
+        with atomic_path(path) as temporary:
+            temporary.write_text("half")
+            raise KeyboardInterrupt
+
+    path = save("out.csv", "old")
+    path.chmod(0o600)
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+    write_result(result(["a"]), path)
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("extension", ["gexf", "graphml"])
+def test_tables_become_a_graph_file_with_every_column(save, tmp_path, extension):
+    edges = save("edges.csv", "source,target,weight,type,since\n007,b,2.5,call,2020-01-31\nb,c,1,mail,\n")
+    nodes = save("nodes.csv", "id,age,start,kind\n007,30,2021-05-06,x\nb,,,\nc,41,2020-01-01,y\n")
+    network, labels = nw.read(edges, nodes, "kind")
+    write_result(result(network.ids), tmp_path / f"out.{extension}", network, labels.name)
+    graph = getattr(nx, f"read_{extension}")(tmp_path / f"out.{extension}")
+    assert (
+        graph.nodes["007"].items()
+        >= {"age": 30, "kind": "x", "kind_predicted": "x", "kind_confidence": 0.75}.items()
+    )
+    assert not {"age", "kind"} & graph.nodes["b"].keys()
+    assert graph.edges["007", "b"].items() >= {"weight": 2.5, "edge type": "call"}.items()
+    again, same = nw.read(tmp_path / f"out.{extension}", target="kind")
+    assert same == labels
+    assert again.reading.summary()["columns"]["kind_predicted"].startswith("ignored")
+
+
+@pytest.mark.parametrize("extension", ["gexf", "graphml"])
+@pytest.mark.parametrize(
+    ("name", "node", "position", "size"),
+    [
+        ("LesMiserables.gexf", "0.0", (132.3315, -245.4011), (77, 254)),
+        ("quakers-network.graphml", "George Keith", (74.20926, -414.67795), (96, 162)),
+    ],
+)
+def test_gephis_positions_survive_in_either_format(tmp_path, extension, name, node, position, size):
+    network, _ = nw.read(real_data(f"files/gephi/{name}"))
+    write_result(result(network.ids), tmp_path / f"out.{extension}", network, "kind")
+    graph = getattr(nx, f"read_{extension}")(tmp_path / f"out.{extension}")
+    data = graph.nodes[node]
+    place = data["viz"]["position"] if extension == "gexf" else data
+    assert ((place["x"], place["y"]), (len(graph), graph.size())) == (position, size)
+    assert data["kind_predicted"] == "x"
+    assert name.startswith("quakers") or (data["label"], data["Modularity Class"]) == ("Myriel", 0)
+
+
+def test_attributes_go_back_on_a_networkx_graph():
+    graph = nx.path_graph(2)
+    set_attributes(graph, result(["1", 0], ["a", "b"]), "kind")
+    assert dict(graph.nodes(data="kind_predicted")) == {0: "b", 1: "a"}
+    with pytest.raises(nw.InputError, match="no node 5"):
+        set_attributes(graph, result([5]))
