@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from graphs import from_edges, planted
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphs import from_edges, planted
 from nodewise import InputError, Network
 from nodewise.network import Labels
 from nodewise.strategies import Neighbours, Ranked, Request

@@ -2,11 +2,11 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from graphs import from_edges, planted
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from graphs import from_edges, planted
 from nodewise import Network
 from nodewise.compute.paths import shortest_paths
 from nodewise.compute.triangles import triangles

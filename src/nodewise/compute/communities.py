@@ -11,14 +11,14 @@ _LEAST_GAIN = 1e-4
 
 
 @kernel
-def _move_nodes(indptr: Array, indices: Array, weights: Array, strength: Array, order: Array) -> Array:
+def _move_nodes(indptr: Array, indices: Array, weights: Array, strength: Array) -> Array:
     """Move each node to the neighbouring community that gains most, while its neighbourhood changes."""
     count, total = len(strength), strength.sum()
     community, volume = np.arange(count).astype(np.int32), strength.copy()
     pull, met = np.zeros(count, np.float32), np.empty(count, np.int32)
     unsettled = np.ones(count, np.bool_)
     for _ in range(_SWEEPS):
-        for node in order:
+        for node in range(count):
             if not unsettled[node]:
                 continue
             unsettled[node] = False
@@ -47,16 +47,14 @@ def _move_nodes(indptr: Array, indices: Array, weights: Array, strength: Array, 
     return community
 
 
-def louvain(links: Sparse, seed: int = 0) -> tuple[Array, float]:
+def louvain(links: Sparse) -> tuple[Array, float]:
     """Each node's community in a symmetric matrix, and the modularity of that partition."""
-    rng = np.random.default_rng(seed)
     membership, modularity = np.arange(links.shape[0]), -np.inf
     if not links.nnz:
         return membership, 0.0
     strength = links.sum(axis=1, dtype=np.float64)
     while True:
-        order = rng.permutation(len(strength))
-        moved = _move_nodes(links.indptr, links.indices, links.data, strength, order)
+        moved = _move_nodes(links.indptr, links.indices, links.data, strength)
         community = np.unique(moved, return_inverse=True)[1].astype(np.int32)
         ones = np.ones(len(community), np.float32)
         merge = sp.csr_array((ones, (np.arange(len(community), dtype=np.int32), community)))

@@ -10,11 +10,11 @@ from nodewise.compute.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
 from nodewise.progress import track
 
-_UNSEEN = 2**31 - 1
+_UNSEEN = np.uint32(2**32 - 1)
 # Path counts overflow on a large grid. Beyond this they count as equal, which keeps the total flow.
 _MOST_PATHS = 1e290
 _WORK_A_TASK = 20_000_000
-_MOST_TASKS = 32
+_MOST_TASKS = 16
 
 
 class Paths(NamedTuple):
@@ -32,50 +32,44 @@ class Paths(NamedTuple):
 def _brandes(
     indptr: Array, indices: Array, sources: Array, weights: Array
 ) -> tuple[Array, float, float, int, int]:
-    count, one = len(indptr) - 1, np.uint64(1)
-    through, paths, flow = np.zeros(count), np.zeros(count), np.zeros(count)
-    depth = np.full(count, _UNSEEN, np.int32)
-    queue, ends = np.zeros(count + 9, np.uint32), np.zeros(count + 1, np.uint64)
-    onward = np.empty(len(indices) + 1, np.uint32)
+    count, one = len(indptr) - 1, np.uint32(1)
+    through, place = np.zeros(count), np.full(count, _UNSEEN, np.uint32)
+    # These are indexed by a node's place in the queue, which keeps a level's entries together.
+    queue, paths, beyond = np.zeros(count + 9, np.uint32), np.zeros(count), np.zeros(count)
+    steps = np.empty((len(indices) + 1, 2), np.uint32)
     pairs, total_length, longest, farthest = 0.0, 0.0, -1, 0
     for at in range(len(sources)):
-        source, weight = sources[at], weights[at]
-        queue[0], depth[source], paths[source] = source, 0, 1.0
-        head, tail, stored = 0, one, np.uint64(0)
-        while head < np.int64(tail):
-            node = queue[head]
-            prefetch(indptr, queue[head + 8])
-            prefetch(indices, indptr[queue[head + 4]])
-            below = depth[node] + 1
-            # No branches: always write, and move the cursor only if the entry counts.
-            for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + one])):
-                other = np.uint32(indices[entry])
-                found = depth[other]
-                depth[other] = min(found, below)
-                queue[tail] = onward[stored] = other
-                tail += np.uint64(found == _UNSEEN)
-                stored += np.uint64(found >= below)
-            head += 1
-            ends[head] = stored
-        for place in range(head):
-            node = queue[place]
-            arriving = min(paths[node], _MOST_PATHS)
-            for step in range(ends[place], ends[place + 1]):
-                paths[onward[step]] += arriving
-        if depth[queue[head - 1]] > longest:
-            longest, farthest = depth[queue[head - 1]], queue[head - 1]
-        pairs += weight * (head - 1)
-        for place in range(head - 1, 0, -1):
-            node = queue[place]
-            beyond = 0.0
-            for step in range(ends[place], ends[place + 1]):
-                beyond += flow[onward[step]]
-            beyond *= min(paths[node], _MOST_PATHS)
-            through[node] += weight * beyond
-            flow[node] = (1 + beyond) / paths[node]
-            total_length += weight * depth[node]
-            depth[node], paths[node] = _UNSEEN, 0.0
-        depth[source], paths[source] = _UNSEEN, 0.0
+        weight = weights[at]
+        queue[0], place[sources[at]], paths[0] = sources[at], 0, 1.0
+        level_start, tail, stored, depth = np.uint64(0), np.uint64(1), np.uint64(0), -1
+        while level_start < tail:
+            level_end, depth = tail, depth + 1
+            total_length += weight * depth * (level_end - level_start)
+            for head in range(level_start, level_end):
+                node = queue[head]
+                prefetch(indptr, queue[head + np.uint64(8)])
+                prefetch(indices, indptr[queue[head + np.uint64(4)]])
+                # No branches: always write, and move the cursor only if the entry counts.
+                for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + one])):
+                    other = np.uint32(indices[entry])
+                    found = place[other]
+                    place[other] = steps[stored, 1] = min(found, np.uint32(tail))
+                    steps[stored, 0], queue[tail] = head, other
+                    tail += np.uint64(found == _UNSEEN)
+                    stored += np.uint64(found >= level_end)
+            level_start = level_end
+        pairs += weight * (tail - one)
+        if depth > longest:
+            longest, farthest = depth, queue[tail - one]
+        for step in range(stored):
+            paths[steps[step, 1]] += min(paths[steps[step, 0]], _MOST_PATHS)
+        for step in range(np.int64(stored) - 1, -1, -1):
+            near, far = steps[np.uint64(step), 0], steps[np.uint64(step), 1]
+            beyond[near] += (1 + beyond[far]) * min(paths[near], _MOST_PATHS) / paths[far]
+        beyond[0] = 0
+        for head in range(tail):
+            through[queue[head]] += weight * beyond[head]
+            place[queue[head]], paths[head], beyond[head] = _UNSEEN, 0.0, 0.0
     return through, pairs, total_length, longest, farthest
 
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nodewise.compute.linear_systems import conjugate_gradients
 from nodewise.compute.product import product
+from nodewise.compute.rows import LocalRows
 from nodewise.compute.types import Array, Sparse
 from nodewise.errors import ConvergenceWarning
 
@@ -18,6 +20,8 @@ def pagerank(arcs: Sparse, reverse: Sparse) -> Array:
     """PageRank, summing to 1. ``reverse`` is the transpose. A node without arcs jumps anywhere."""
     count = arcs.shape[0]
     strength = product(arcs, np.ones(count, np.float32))
+    if reverse is arcs:
+        return _undirected_pagerank(arcs, np.where(strength > 0, strength, 1)[:, None])
     passed = np.divide(DAMPING, strength, out=np.zeros_like(strength), where=strength > 0)
     rank = np.ones(count, np.float32)
     # The error shrinks by DAMPING each step whatever the graph, so these steps are always enough.
@@ -28,6 +32,19 @@ def pagerank(arcs: Sparse, reverse: Sparse) -> Array:
         if np.abs(before, out=before).mean() < _TOLERANCE:
             break
     return rank.astype(np.float64) / count
+
+
+def _undirected_pagerank(links: Sparse, strength: Array) -> Array:
+    """In proportion to D(D − αA)⁻¹1. That system is symmetric, and takes far fewer products than a walk."""
+    rows, root = LocalRows(len(strength)), strength**-0.5
+
+    def apply(vector: Array) -> Array:
+        image = product(links, root * vector)
+        image *= -DAMPING * root
+        return np.add(image, vector, out=image)
+
+    rank: Array = (conjugate_gradients(rows, apply, root, _TOLERANCE) / root).ravel().astype(np.float64)
+    return rank / rank.sum()  # type: ignore[no-any-return]
 
 
 def _leading_vector(apply: Callable[[Array], Array], start: Array) -> Array:
@@ -64,7 +81,7 @@ def hubs_and_authorities(arcs: Sparse, reverse: Sparse) -> tuple[Array, Array]:
     if not arcs.nnz:
         return np.zeros(arcs.shape[0]), np.zeros(arcs.shape[0])
     hubs = _leading_vector(lambda x: product(arcs, product(reverse, x)), np.ones(arcs.shape[0], np.float32))
-    # Tiny entries are rounding noise. Rebuild them from the large ones, so that the bottom ranks mean something.
+    # Tiny entries are rounding noise. Rebuild them from the large ones, for the bottom ranks' sake.
     hubs[hubs < 1e-5 * hubs.max()] = 0
     for _ in range(5):
         authorities = product(reverse, hubs / hubs.max())

@@ -8,10 +8,15 @@ from nodewise.network import Network
 from nodewise.strategies.base import Picks, Request, Strategy
 
 
+def request_rng(request: Request) -> np.random.Generator:
+    """Not the seed's plain stream: data generated with the same seed would line up with the picks."""
+    return np.random.default_rng([request.seed, 29])
+
+
 @dataclass(frozen=True)
 class Random(Strategy):
     """Every candidate is equally likely. With one seed, a larger batch extends a smaller one."""
 
     def choose(self, network: Network, request: Request) -> Picks:
-        nodes = np.random.default_rng(request.seed).permutation(request.candidates)[: request.count]
+        nodes = request_rng(request).permutation(request.candidates)[: request.count]
         return Picks(nodes, ["drawn at random"] * request.count)

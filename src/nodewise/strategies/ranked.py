@@ -12,6 +12,7 @@ from nodewise.compute.types import Array, Sparse
 from nodewise.errors import InputError, did_you_mean
 from nodewise.network import Network
 from nodewise.strategies.base import Picks, Request, Strategy
+from nodewise.strategies.random import request_rng
 from nodewise.views.measures import MEASURES, measure
 
 _PASSES = 8
@@ -38,7 +39,7 @@ class Ranked(Strategy):
         return shuffled[np.argsort(-values if self.top else values, kind="stable")]
 
     def choose(self, network: Network, request: Request) -> Picks:
-        ranking = self.ranking(network, np.random.default_rng(request.seed))
+        ranking = self.ranking(network, request_rng(request))
         places = np.flatnonzero(_mask(network, request.candidates)[ranking])[: request.count]
         return Picks(ranking[places], [f"number {place + 1:,} by {self.criterion}" for place in places])
 
@@ -52,7 +53,7 @@ class Neighbours(Ranked):
     """
 
     def _first_draws(self, network: Network, request: Request) -> tuple[Array, Array, np.random.Generator]:
-        rng = np.random.default_rng(request.seed)
+        rng = request_rng(request)
         ranking = self.ranking(network, rng)
         # Labelled nodes can be drawn and then count as repeats, so a later batch continues an earlier one.
         allowed = _mask(network, np.r_[request.candidates, request.labels.nodes])

@@ -1,0 +1,22 @@
+"""For callers that test on nodes of their own, and have no use for a method's held-out scores."""
+
+import numpy as np
+
+from nodewise.methods.base import Fit, GridMethod, Method
+from nodewise.network import Labels, Network
+
+
+class Unvalidated(Method):
+    """A method that skips its cross-validation when it has nothing to tune. Its predictions stay the same."""
+
+    def __init__(self, method: Method) -> None:
+        self.method, self.uses_links, self.uses_features = method, method.uses_links, method.uses_features
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+        method = self.method
+        if not isinstance(method, GridMethod) or type(method).fit is not GridMethod.fit:
+            return method.fit(network, labels, seed)
+        if len(grid := method.grid(network, labels)) > 1:
+            return method.fit(network, labels, seed)
+        scores = next(iter(method.score(network, labels, grid, None, seed)))
+        return Fit(scores, np.full((len(labels), labels.class_count), np.nan, np.float32), grid[0])
