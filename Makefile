@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/nodewise demo
 
 test: lint
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: .venv/.installed-test
 	$(BIN)/ruff check .

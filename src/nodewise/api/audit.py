@@ -29,12 +29,22 @@ def audit(
     """
     given = Labels.of(network, labels)
     if given.class_count < 2:
-        raise InputError("An audit needs labels of at least two classes. Use `suggest` to choose nodes to label.")
-    if prediction is None or not prediction.given.equals(given) or len(prediction.assessment.labels) < len(given):
+        raise InputError(
+            "An audit needs labels of at least two classes. Use `suggest` to choose nodes to label."
+        )
+    if (
+        prediction is None
+        or not prediction.given.equals(given)
+        or len(prediction.assessment.labels) < len(given)
+    ):
         prediction = classify(network, given, Auto(hold_out_all=True) if method == "auto" else method, seed)
     tried = prediction.assessment
     judged = given.counts[tried.labels.codes] > 1
-    nodes, codes, probabilities = tried.labels.nodes[judged], tried.labels.codes[judged], tried.probabilities[judged]
+    nodes, codes, probabilities = (
+        tried.labels.nodes[judged],
+        tried.labels.codes[judged],
+        tried.probabilities[judged],
+    )
     rows = np.arange(len(nodes))
     likelier = np.where(np.arange(given.class_count) == codes[:, None], -1, probabilities).argmax(axis=1)
     frame = pd.DataFrame(

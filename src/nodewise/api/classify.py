@@ -43,6 +43,9 @@ def classify(
             raise InputError(f"{name} must lie between 0 and 1, such as 0.9, not {share}.")
     model, given = resolve_method(method), Labels.of(network, labels)
     name = method.casefold() if isinstance(method, str) else type(method).__name__
+    if not network.on_one_machine and (not model.runs_on_cluster or positive is not None):
+        what = f"The method {name}" if positive is None else "Looking for a positive class"
+        raise InputError(f"{what} runs on one machine. On a cluster, `auto` and `ctk-a` predict every class.")
     sought = None if positive is None or not len(given) else given.code_of(positive)
     if only_positives := sought is not None and given.class_count == 1:
         if coverage or precision:
@@ -67,5 +70,8 @@ def _ranking(network: Network, outcome: Outcome, sought: int, only_positives: bo
     tried = outcome.assessment
     held_out, is_positive = tried.probabilities[:, sought], tried.labels.codes == sought
     if only_positives:
-        held_out, is_positive = np.r_[held_out, to_predict], np.r_[is_positive, np.zeros(len(to_predict), bool)]
+        held_out, is_positive = (
+            np.r_[held_out, to_predict],
+            np.r_[is_positive, np.zeros(len(to_predict), bool)],
+        )
     return judge_ranking(tried.labels.classes[sought], to_predict, held_out, is_positive, only_positives)

@@ -1,8 +1,10 @@
 """The result of ``classify``."""
 
 import html
+import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ import pandas as pd
 
 from nodewise.api.table import SOURCE_NAMES, Decisions
 from nodewise.compute.types import Array
+from nodewise.errors import InputError
+from nodewise.io.write import write_result
 from nodewise.methods.outcome import Outcome, Source
 from nodewise.network import Labels, Network
 from nodewise.validation.assessment import Assessment
@@ -35,6 +39,8 @@ class Prediction:
     @property
     def probabilities(self) -> Array:
         """Nodes x classes. Rows sum to 1."""
+        if not self.network.on_one_machine:
+            raise InputError("The predictions are on the cluster's workers. Save them with write(folder).")
         return np.asarray(self.outcome.probabilities)
 
     @cached_property
@@ -77,6 +83,25 @@ class Prediction:
             frame = frame.loc[self.network.only[frame.index]]
         return frame.reset_index(drop=True)
 
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write ``to_frame()`` in the format of the extension; on a cluster, as a folder of Parquet files."""
+        if self.network.on_one_machine:
+            write_result(self.to_frame(), path, self.network, self.given.name)
+            return
+        from nodewise.cluster.writing import write_folder
+
+        network: Any = self.network
+        write_folder(
+            network, Path(path), self.decisions.table, self.outcome.probabilities, self.outcome.sources
+        )
+
+    def to_networkx(self, graph: Any) -> Any:
+        """Set the results as node attributes of a NetworkX graph, such as ``<target>_predicted``. Returns it."""
+        from nodewise.io.graph_output import set_attributes
+
+        set_attributes(graph, self.to_frame(), self.given.name)
+        return graph
+
     @property
     def _only_positives(self) -> bool:
         return self.ranking is not None and self.ranking.only_positives
@@ -90,12 +115,16 @@ class Prediction:
             keep = (sources != Source.GIVEN) & wanted
             probabilities, sources = probabilities[keep], sources[keep]
             members = 0 if decisions.sets is None else decisions.members(probabilities, sources).sum()
-            accepted = 0 if decisions.accept_from is None else decisions.accepted(probabilities, sources).sum()
+            accepted = (
+                0 if decisions.accept_from is None else decisions.accepted(probabilities, sources).sum()
+            )
             by_class = np.bincount(decisions.codes(probabilities), minlength=len(decisions.classes))
             return np.array([len(sources), np.sum(sources == Source.PRIOR), members, accepted, *by_class])
 
         scope = () if self.network.only is None else (self.network.only,)
-        totals = self.network.rows.sum(count, self.outcome.probabilities, self.outcome.sources, *scope).tolist()
+        totals = self.network.rows.sum(
+            count, self.outcome.probabilities, self.outcome.sources, *scope
+        ).tolist()
         named = dict(zip(("nodes", "prior", "members", "accepted"), totals, strict=False))
         return named | {"by_class": dict(zip(map(str, self.classes), totals[4:], strict=True))}
 
@@ -146,7 +175,11 @@ class Prediction:
             lines.append(str(self.decisions.sets))
         if self.precision is not None:
             share = f"{self._tally['accepted']:,} of {self._tally['nodes']:,} predictions"
-            why = "" if self._tally["accepted"] else " The random labels are too few or too often missed to show it."
+            why = (
+                ""
+                if self._tally["accepted"]
+                else " The random labels are too few or too often missed to show it."
+            )
             lines.append(f"{share} can be accepted at {self.precision:.0%} precision.{why}")
         return "\n".join(lines)
 
@@ -155,12 +188,17 @@ class Prediction:
         if self.ranking is not None:
             name = self.ranking.positive
             flagged = f"Flagged {by_class[str(name)]:,} nodes as {name}"
-            return [f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.", str(self.ranking)]
+            return [
+                f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.",
+                str(self.ranking),
+            ]
         missing = [name for name, count in by_class.items() if not count]
         if not missing or not self._tally["nodes"]:
             return []
         names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if len(missing) > 5 else "")
-        return [f"No node was predicted as {names}. To look for a rare class, name it as positive (--positive)."]
+        return [
+            f"No node was predicted as {names}. To look for a rare class, name it as positive (--positive)."
+        ]
 
     def _repr_html_(self) -> str:
         head = self.decisions.table(self.network.ids[:5], self.probabilities[:5], self.outcome.sources[:5])

@@ -11,6 +11,7 @@ from nodewise.compute.types import Array
 from nodewise.errors import InputError
 from nodewise.network import GivenLabels, Labels, LabelsLike, Network, Origin
 from nodewise.strategies.base import Request, Strategy
+from nodewise.strategies.random import Random
 from nodewise.strategies.registry import resolve_strategy
 
 _CHECK_REASON = "drawn at random, to check the accuracy"
@@ -25,7 +26,7 @@ class Suggestions(list[Any]):
         super().__init__(self._rows.index.tolist())
         self.reasons, self.origins = reasons, origins
 
-    def labelled(self, answers: LabelsLike | Iterable[Any], earlier: LabelsLike | None = None) -> GivenLabels:
+    def labelled(self, answers: Iterable[Any], earlier: LabelsLike | None = None) -> GivenLabels:
         """``earlier`` and the answers for these nodes together, remembering how each was chosen.
 
         ``answers`` maps ids to classes, or lists one class for each suggestion.
@@ -76,6 +77,10 @@ def suggest(
         prediction: ``classify``'s result for these labels, to save fitting again.
     """
     chooser, given = resolve_strategy(strategy), Labels.of(network, labels)
+    uniform = isinstance(chooser, Random)
+    if not network.on_one_machine and (not (chooser.runs_on_cluster or uniform) or positive is not None):
+        what = "This strategy" if positive is None else "Looking for a positive class"
+        raise InputError(f"{what} runs on one machine. On a cluster, use `auto` or `random`.")
     if not 0 <= check <= 1:
         raise InputError(f"check is a share between 0 and 1, such as 0.2, not {check}.")
     allowed = _allowed(network, given, candidates)
@@ -84,18 +89,21 @@ def suggest(
     sought = None if positive is None or not len(given) else given.code_of(positive)
 
     # The check sample comes first, so that it is uniform over all candidates, the hard ones too.
-    rng = np.random.default_rng([seed, len(given)])
+    rng = np.random.default_rng([seed, len(given), 1])
     drawn = rng.choice(len(allowed), int(np.ceil(check * n - 1e-9)), replace=False)
     nodes, reasons = allowed[drawn], [_CHECK_REASON] * len(drawn)
     if n > len(drawn):
         reusable = prediction is not None and prediction.method == "auto" and prediction.given.equals(given)
         fit = prediction.outcome.fit if prediction is not None and reusable else None
-        picks = chooser.choose(network, Request(n - len(drawn), np.delete(allowed, drawn), given, seed, fit, sought))
+        picks = chooser.choose(
+            network, Request(n - len(drawn), np.delete(allowed, drawn), given, seed, fit, sought)
+        )
         nodes, reasons = np.r_[nodes, picks.nodes], reasons + picks.reasons
-    uniform = isinstance(strategy, str) and strategy.casefold() == "random"
     origins = [Origin.CHECK if uniform or at < len(drawn) else Origin.SUGGESTED for at in range(n)]
     # Spread the check sample through the list: someone who stops halfway has labelled half of it.
-    order = np.argsort(np.concatenate([(np.arange(size) + 0.5) / max(size, 1) for size in (len(drawn), n - len(drawn))]))
+    order = np.argsort(
+        np.concatenate([(np.arange(size) + 0.5) / max(size, 1) for size in (len(drawn), n - len(drawn))])
+    )
     return Suggestions(network, nodes[order], [reasons[at] for at in order], [origins[at] for at in order])
 
 

@@ -72,6 +72,8 @@ class Decisions:
             left[rows, taken] = -1
             taken = left.argmax(axis=1)
             chance = left[rows, taken]
-            columns[f"label_{place}"] = np.where(chance > 0, self.classes[taken].astype(object), np.array(None))
+            columns[f"label_{place}"] = np.where(
+                chance > 0, self.classes[taken].astype(object), np.array(None)
+            )
             columns[f"confidence_{place}"] = chance
         return columns

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nodewise.compute.rows import Rows
+from nodewise.compute.rowwise import row_sums
 from nodewise.compute.types import Array, Block
 from nodewise.errors import ConvergenceWarning
 
@@ -16,23 +17,38 @@ def _column_products(span: range, left: Array, right: Array) -> Any:
 
 
 def conjugate_gradients(
-    rows: Rows, apply: Callable[[Block], Block], right: Block, tolerance: float = 1e-4, max_steps: int = 1000
+    rows: Rows,
+    apply: Callable[[Block], Block],
+    right: Block,
+    tolerance: float = 1e-4,
+    max_steps: int = 1000,
+    by_row: bool = False,
 ) -> Block:
     """Solve ``apply(x) = right`` for each column, where ``apply`` is symmetric positive definite.
 
     Works in the precision of ``right``. Stops when every residual is below ``tolerance`` times its
-    right-hand side, and warns if ``max_steps`` are not enough.
+    right-hand side or, with ``by_row``, when each row's is that small beside that row of the solution,
+    which matters where rows differ by orders of magnitude. Warns if ``max_steps`` are not enough.
     """
 
     def step(base: Block, top: Array, bottom: Array, along: Block) -> Block:
         length = np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 1e-30 * start)
         return rows.map(lambda _, x, y: x + length.astype(y.dtype) * y, base, along)
 
+    def rough_rows(span: range, left: Array, found: Array) -> int:
+        return int(np.sum(row_sums(np.abs(left)) > tolerance * row_sums(np.abs(found))))
+
     solution = rows.map(lambda _, part: np.zeros_like(part), right)
     residual = direction = right
     start = size = rows.sum(_column_products, right, right)
     for _ in range(max_steps):
-        if (size <= tolerance**2 * start).all():
+        if (size <= (1e-30 if by_row else tolerance**2) * start).all():
+            return solution
+        if (
+            by_row
+            and (size <= 100 * tolerance**2 * start).all()
+            and not rows.sum(rough_rows, residual, solution)
+        ):
             return solution
         image = apply(direction)
         curvature = rows.sum(_column_products, direction, image)

@@ -1,5 +1,7 @@
 """Sparse matrix times a block of columns, in float32: the operation that everything else waits for."""
 
+import math
+
 import numpy as np
 
 from nodewise.compute.jit import kernel
@@ -44,7 +46,7 @@ def _multiply(indptr: Array, indices: Array, weights: Array, block: Array, out: 
 
 def aligned_empty(shape: tuple[int, ...], dtype: np.dtype[np.generic] | type = np.float32) -> Array:
     """An array that starts on a cache line, so that reading a row touches as few lines as it can."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + _CACHE_LINE, np.uint8)
     skip = -raw.ctypes.data % _CACHE_LINE
     return raw[skip : skip + size].view(dtype).reshape(shape)
@@ -63,7 +65,7 @@ def product_of_rows(matrix: Sparse, block: Array, span: range, out: Array | None
         raise ValueError(f"cannot multiply a {matrix.shape} matrix by {len(block)} rows")
     if out is None:
         out = np.empty((len(span), *block.shape[1:]), np.float32)
-    width = int(np.prod(block.shape[1:]))
+    width = math.prod(block.shape[1:])
     weights = _ONES if matrix.data.strides == (0,) and (matrix.data[:1] == 1).all() else matrix.data
     _multiply(
         _read_only(matrix.indptr[span.start : span.stop + 1]),
@@ -81,8 +83,8 @@ def product(matrix: Sparse, block: Array) -> Array:
     if matrix.dtype != np.float32:
         matrix = matrix.astype(np.float32)
     out = aligned_empty((matrix.shape[0], *block.shape[1:]))
-    work = matrix.nnz * max(1, int(np.prod(block.shape[1:])) // 8)
-    parts = min(8 * thread_count(), 1 + work // _WORK_A_TASK)
+    work = matrix.nnz * max(1, math.prod(block.shape[1:]) // 8)
+    parts = min(8 * thread_count(), work // _WORK_A_TASK) if work > _WORK_A_TASK else 1
     spans = balanced_spans(matrix.indptr, parts) if parts > 1 else [range(len(out))]
     list(in_parallel(lambda span: product_of_rows(matrix, block, span, out[span.start : span.stop]), spans))
     return out

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from nodewise.compute import memory
 from nodewise.compute.product import aligned_empty, product, product_of_rows
 from nodewise.compute.threads import in_parallel
 from nodewise.compute.types import Array, Block
@@ -37,6 +38,10 @@ class Rows(ABC):
     def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
         """``graph @ block``, mapped through ``then(span, product, *parts)`` while it is in the cache."""
 
+    @abstractmethod
+    def require_memory(self, size: float, what: str) -> None:
+        """Refuse a job whose blocks would take ``size`` bytes, if they cannot be had."""
+
     def sum(self, function: RowFunction, *blocks: Block) -> Any:
         """The sum of ``function(span, *parts)`` over the partitions, always in the same order."""
         return functools.reduce(operator.add, self.collect(function, *blocks))
@@ -55,7 +60,7 @@ class LocalRows(Rows):
     def __init__(self, count: int) -> None:
         self.count = count
         # The slices depend on the size alone, so results do not depend on the number of threads.
-        slices = max(-(-count // 16_384), min(2 * -(-count // 8192), 1 + count // 1500))
+        slices = max(-(-count // 16_384), min(2 * -(-count // 8192), 1 + count // 1500, 16))
         size = max(1, -(-count // slices))
         self.spans = [range(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
 
@@ -87,6 +92,9 @@ class LocalRows(Rows):
 
     def take(self, block: Block, nodes: Array) -> Any:
         return block[nodes]
+
+    def require_memory(self, size: float, what: str) -> None:
+        memory.require(size, what, "Use a larger machine or a cluster (--cluster), or fewer classes.")
 
 
 def _cut(block: Any, span: range) -> Any:

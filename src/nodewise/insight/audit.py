@@ -1,26 +1,33 @@
 """Given labels that the rest of the data contradicts."""
 
+import itertools
+
 import numpy as np
+from scipy.special import softmax
 
 from nodewise.compute.types import Array
 
-_EXPECTED_ERROR_RATE = 0.05
-_PRIOR_LABELS = 40
+_SHARPNESSES = np.geomspace(0.8, 4, 12)
+_ERROR_RATES = np.geomspace(0.005, 0.3, 16)
+_USUAL_ERROR_RATE = 0.04
 
 
 def chance_of_error(held_out: Array, codes: Array) -> Array:
     """For each label, the probability that it is wrong.
 
-    The model is that a share ε of the labels is replaced by another class at random. Held-out
-    probabilities already contain that noise: p = (1 − ε)q + ε(1 − q)/(k − 1), where q is the
-    probability that the label is the true class. ε is estimated from the labels that the model is
-    surest about, and Bayes' rule gives the rest. The result falls as p rises, whatever ε is.
+    The model is that a share ε of the labels was replaced by another class at random. Such noise
+    flattens the held-out probabilities, so those of the true class are taken to be a sharpened
+    copy. The sharpness and ε are fitted by likelihood, and Bayes' rule gives the rest.
     """
-    others = max(held_out.shape[1] - 1, 1)
-    of_given = held_out[np.arange(len(codes)), codes]
-    surest = np.argsort(-held_out.max(axis=1))[: max(len(codes) // 4, 1)]
-    missed = np.sum(held_out[surest].argmax(axis=1) != codes[surest])
-    rate = min((missed + _PRIOR_LABELS * _EXPECTED_ERROR_RATE) / (len(surest) + _PRIOR_LABELS), 0.25)
-    by_error = rate / others * (1 - of_given)
-    chance: Array = by_error / (by_error + (1 - rate) * of_given**2 / (of_given + rate / others))
+    logs, rows = np.log(held_out + 1e-12), np.arange(len(codes))
+    agreements = [softmax(sharpness * logs, axis=1)[rows, codes] for sharpness in _SHARPNESSES]
+
+    def parts(agreement: Array, rate: float) -> tuple[Array, Array]:
+        return (1 - rate) * agreement, rate * (1 - agreement) / (held_out.shape[1] - 1)
+
+    def posterior(choice: tuple[Array, float]) -> float:
+        return float(np.log(np.add(*parts(*choice))).sum() - np.log(choice[1] / _USUAL_ERROR_RATE) ** 2 / 2)
+
+    right, wrong = parts(*max(itertools.product(agreements, _ERROR_RATES), key=posterior))
+    chance: Array = wrong / (right + wrong)
     return chance

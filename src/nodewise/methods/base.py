@@ -42,6 +42,8 @@ class Method(ABC):
 
     uses_links: bool = True
     uses_features: bool = True
+    runs_on_cluster: bool = False
+    """Whether it touches the nodes only through ``network.rows``."""
 
     @abstractmethod
     def fit(self, network: Network, labels: Labels, seed: int) -> Fit: ...

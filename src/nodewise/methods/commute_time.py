@@ -15,7 +15,9 @@ from nodewise.views.degrees import inverse_root_degrees
 ALPHAS = (0.8, 0.95, 0.6, 0.99, 0.2)
 
 
-def commute_time_product(network: Network, alpha: float, right: Block, tolerance: float = 1e-4) -> Block:
+def commute_time_product(
+    network: Network, alpha: float, right: Block, tolerance: float = 1e-4, by_row: bool = False
+) -> Block:
     """(D − αA)⁻¹ ``right``, solved as D^-½ (I − α D^-½ A D^-½)⁻¹ D^-½ for its better conditioning."""
     rows, root = network.rows, inverse_root_degrees(network)
 
@@ -25,7 +27,7 @@ def commute_time_product(network: Network, alpha: float, right: Block, tolerance
     def apply(block: Block) -> Block:
         return rows.multiply(network.links, scaled(block), lambda _, y, x, r: x - alpha * r * y, block, root)
 
-    return scaled(conjugate_gradients(rows, apply, scaled(right), tolerance))
+    return scaled(conjugate_gradients(rows, apply, scaled(right), tolerance, by_row=by_row))
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class CommuteTimeKernel(GridMethod):
 
     alpha: float | None = None
     uses_features = False
+    runs_on_cluster = True
 
     def __post_init__(self) -> None:
         if self.alpha is not None and not 0 < self.alpha < 1:
@@ -58,6 +61,7 @@ class CommuteTimeKernel(GridMethod):
 
         for setting in settings:
             scores = rows.map(
-                shares, commute_time_product(network, setting["alpha"], rows.map(labels.one_hot))
+                shares,
+                commute_time_product(network, setting["alpha"], rows.map(labels.one_hot), 1e-3, by_row=True),
             )
             yield scores if nodes is None else rows.take(scores, nodes)

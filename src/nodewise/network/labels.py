@@ -15,8 +15,6 @@ from nodewise.network.network import Network
 
 MAX_CLASSES = 5000
 
-LabelsLike: TypeAlias = "Mapping[Any, Any] | pd.Series[Any] | Labels"
-
 
 class Origin(IntEnum):
     """How a labelled node was chosen, which decides what an accuracy estimate may rest on."""
@@ -120,6 +118,9 @@ class Labels:
         indicators = np.zeros((len(span), self.class_count), np.float32)
         indicators[self.nodes[here] - span.start, self.codes[here]] = 1
         return indicators
+
+
+LabelsLike: TypeAlias = Mapping[Any, Any] | pd.Series | Labels
 
 
 def _encode(values: "pd.Series[Any]") -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """The network: ids, links and what is known about each node."""
 
 import functools
+import html
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from nodewise.compute.rows import LocalRows
+from nodewise.compute.rows import LocalRows, Rows
 from nodewise.compute.types import Array, Sparse
 from nodewise.errors import InputError
 from nodewise.network.adjacency import clean_adjacency, with_unit_weights
@@ -32,6 +33,8 @@ class Network:
         only: a mask of the nodes to predict and suggest. The others still pass information on.
     """
 
+    on_one_machine = True
+
     def __init__(
         self,
         adjacency: Any,
@@ -49,7 +52,7 @@ class Network:
         self._index = _as_index(ids, len(self))
         self.features = Features.of(features, self._index)
         self.only = None if only is None else np.array(only, bool)
-        self.rows = LocalRows(len(self))
+        self.rows: Rows = LocalRows(len(self))
 
     def __len__(self) -> int:
         return int(self.adjacency.shape[0])
@@ -57,6 +60,9 @@ class Network:
     def __repr__(self) -> str:
         links = f"{self.edge_count:,} {'arcs' if self.directed else 'edges'}"
         return f"Network({len(self):,} nodes, {links}, {self.features})"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(getattr(self, 'reading', self)))}</pre>"
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_views"}
@@ -101,14 +107,21 @@ class Network:
         if len(unknown := wanted[found < 0]):
             raise InputError(
                 f"{len(unknown):,} of the ids are not in the network: {_some(unknown)}. "
-                f"The network's ids look like {_some(self._index)}."
+                f"The network's ids look like {_some(self._first_ids())}."
             )
         return found
+
+    def _first_ids(self) -> pd.Index:
+        return self._index[:4]
 
     def describe(self, nodes: Array) -> pd.DataFrame:
         """The table's rows for some positions, indexed by id."""
         table = self.features.table
-        return pd.DataFrame(index=self._index[nodes]) if table is None else table.iloc[nodes].set_axis(self._index[nodes])
+        return (
+            pd.DataFrame(index=self._index[nodes])
+            if table is None
+            else table.iloc[nodes].set_axis(self._index[nodes])
+        )
 
     def with_features(self, features: Any) -> "Network":
         """The same nodes and links with other features. Views of the links alone stay shared."""
@@ -136,7 +149,7 @@ def per_network(
 
     @functools.wraps(function)
     def remembered(network: Owner, /, *args: Options.args, **options: Options.kwargs) -> Result:
-        key = (function, args, tuple(options.items()))
+        key = (remembered, args, tuple(options.items()))
         lock, box = vars(network).setdefault("_views", {}).setdefault(key, (threading.RLock(), []))
         with lock:
             if not box:
@@ -144,6 +157,15 @@ def per_network(
         return box[0]  # type: ignore[no-any-return]
 
     return remembered
+
+
+def is_remembered(view: Callable[..., Any], network: Network) -> bool:
+    return bool(vars(network).get("_views", {}).get((view, (), ()), (None, []))[1])
+
+
+def remember(view: Callable[[Any], Result], network: Network, value: Result) -> None:
+    """Supply a view that was computed in another way."""
+    vars(network).setdefault("_views", {})[view, (), ()] = (threading.RLock(), [value])
 
 
 def _index_of(ids: Iterable[Hashable]) -> pd.Index:

@@ -34,5 +34,8 @@ class Picks(NamedTuple):
 class Strategy(ABC):
     """A way to choose nodes to label. Parameters go in the constructor; ``choose`` keeps no state."""
 
+    runs_on_cluster: bool = False
+    """Whether it touches the nodes only through ``network.rows``."""
+
     @abstractmethod
     def choose(self, network: Network, request: Request) -> Picks: ...

@@ -72,7 +72,9 @@ class Assessment:
         given, suggested, check = np.bincount(self.labels.origins, minlength=3)
         parts = []
         if given:
-            parts.append(f"cross-validation of {given:,} given labels, taken to be typical of the other nodes")
+            parts.append(
+                f"cross-validation of {given:,} given labels, taken to be typical of the other nodes"
+            )
         if check:
             parts.append(f"a random check sample of {check:,} nodes")
         if not parts:
@@ -92,7 +94,9 @@ class Assessment:
         """For each class with held-out labels, the share of them that was predicted correctly."""
         totals = self.labels.counts
         found = np.bincount(self.labels.codes, self.hits, self.labels.class_count)
-        return {c: float(f / t) for c, f, t in zip(self.labels.classes.tolist(), found, totals, strict=True) if t}
+        return {
+            c: float(f / t) for c, f, t in zip(self.labels.classes.tolist(), found, totals, strict=True) if t
+        }
 
     def reliability(self, bins: int = 10) -> tuple[Array, Array, Array]:
         """Mean confidence, share correct and size of equally filled bins of held-out labels."""

@@ -23,7 +23,9 @@ class SetRule:
     def __call__(self, probabilities: Array) -> Array:
         """A nodes x classes mask."""
         if self.threshold is not None:
-            kept: Array = probabilities >= np.minimum(self.threshold, probabilities.max(axis=1, keepdims=True))
+            kept: Array = probabilities >= np.minimum(
+                self.threshold, probabilities.max(axis=1, keepdims=True)
+            )
             return kept
         ranked = -np.sort(-probabilities, axis=1)
         last = (ranked.cumsum(axis=1) >= self.coverage - 1e-9).argmax(axis=1, keepdims=True)

@@ -30,7 +30,9 @@ class Ranking:
         among = "Held-out positives among the unlabelled" if self.only_positives else "Among held-out labels"
         text = f"{among}: average precision {self.average_precision:.3f} (chance {self.chance:.3f}); {at}."
         if self.only_positives:
-            text += "\nUnlabelled nodes counted as negative, so these figures and the probabilities are too low."
+            text += (
+                "\nUnlabelled nodes counted as negative, so these figures and the probabilities are too low."
+            )
         return text
 
 

@@ -1,14 +1,19 @@
 """Connected components, ignoring direction."""
 
-from scipy.sparse.csgraph import connected_components
+import numpy as np
 
 from nodewise.compute.types import Array
+from nodewise.compute.union_find import join_rows, number_sets
 from nodewise.network import Network, per_network
 
 
 @per_network
 def components(network: Network) -> Array:
-    """The number of each node's component."""
-    # On a symmetric matrix the strong components are the same, and need no transpose.
-    found: Array = connected_components(network.links, connection="strong")[1]
-    return found
+    """The number of each node's component. The links pass through here one partition at a time."""
+    parent = np.arange(len(network), dtype=np.int32)
+    for batch in network.rows.collect(
+        lambda span, part: (span.start, part.indptr, part.indices), network.links
+    ):
+        join_rows(parent, *batch)
+    number_sets(parent)
+    return parent

@@ -21,7 +21,9 @@ def has_features(network: Network) -> Block:
 
 def connected_to(network: Network, sources: Block) -> Block:
     """A mask of the nodes whose component holds a node of the mask ``sources``."""
-    if sources.all():
+    mask = np.concatenate(list(network.rows.collect(lambda _, part: part, sources)))
+    if mask.all():
         return sources
     component = components(network.bare)
-    return (np.bincount(component, sources) > 0)[component]
+    reached = (np.bincount(component, mask) > 0)[component]
+    return network.rows.map(lambda span: reached[span.start : span.stop])

@@ -1,0 +1,26 @@
+"""``nodewise audit``."""
+
+import click
+
+from nodewise.cli.data import Data, data_options
+from nodewise.cli.options import method_option
+
+_LISTED = 5
+
+
+@click.command("audit")
+@click.option("-o", "--output", required=True, metavar="OUT", help="The ranked labels; `-` prints CSV.")
+@method_option
+@data_options
+def command(data: Data, output: str, method: str) -> None:
+    """Rank the given labels by how much the rest of the data contradicts them."""
+    from nodewise.api.audit import audit
+
+    data.check_output(output)
+    ranked = audit(*data.load(), method, data.seed)
+    data.write(ranked, output)
+    doubtful = ranked[ranked.doubt > 0.5]
+    text = f"{len(doubtful):,} of {len(ranked):,} labels are more likely wrong than right."
+    if len(ranked):
+        text += f" The most doubtful:\n{ranked.head(_LISTED).to_string(index=False, float_format='{:.2f}'.format)}"
+    data.finish({"judged": len(ranked), "doubtful": len(doubtful)} if data.as_json else text)

@@ -1,0 +1,95 @@
+"""Reaching a Dask cluster, or starting a local one."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from nodewise.compute.threads import thread_count
+from nodewise.errors import InputError
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_FOR_A_WORKER = 60
+_MUST_MATCH = ("nodewise", "distributed", "numpy", "pandas")
+
+
+@contextmanager
+def connect(cluster: Any) -> Iterator[Any]:
+    """A client for ``"local"``, a scheduler's address, or a client, which is left open."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(
+            "Running on a cluster needs Dask. Install nodewise with its `cluster` extra."
+        ) from None
+    with ExitStack() as stack:
+        if cluster == "local":
+            cluster = stack.enter_context(local_cluster(max(2, thread_count())))
+        if isinstance(cluster, distributed.Client):
+            client = cluster
+        else:
+            try:
+                client = stack.enter_context(
+                    distributed.Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+                )
+            except (OSError, ValueError) as error:
+                raise InputError(
+                    f"No Dask scheduler answers at {cluster} ({error}). Check the address, such as "
+                    "tcp://host:8786, or pass `local` to start a cluster on this machine."
+                ) from None
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            raise InputError("The Dask scheduler has no workers. Start some with `dask worker`.") from None
+        _check_versions(client)
+        yield client
+
+
+@contextmanager
+def local_cluster(workers: int, memory_limit: int | str = "auto") -> Iterator[Any]:
+    """Worker processes on this machine. Everything listens on loopback only, the dashboard too."""
+    import distributed
+
+    with (
+        tempfile.TemporaryDirectory(prefix="nodewise-") as spill,
+        distributed.LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            memory_limit=memory_limit,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+            local_directory=spill,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        yield cluster
+
+
+def _check_versions(client: Any) -> None:
+    # Nested, so that it is sent whole and runs on a worker that lacks nodewise.
+    def versions(names: tuple[str, ...]) -> dict[str, str]:
+        import importlib.metadata
+        import sys
+
+        found = {"Python": "{}.{}".format(*sys.version_info)}
+        for name in names:
+            installed = next(iter(importlib.metadata.distributions(name=name)), None)
+            found[name] = installed.version if installed else "none"
+        return found
+
+    ours = versions(_MUST_MATCH)
+    try:
+        by_worker = client.run(versions, _MUST_MATCH)
+    except Exception as error:  # under another Python, the check itself fails to load
+        raise InputError(
+            f"The workers cannot run this machine's code ({error}). Give them Python {ours['Python']} "
+            "and the same packages."
+        ) from None
+    for worker, theirs in by_worker.items():
+        if differences := [f"{k} {theirs[k]} there, {ours[k]} here" for k in ours if theirs[k] != ours[k]]:
+            raise InputError(
+                f"The worker at {worker} has other versions: {'; '.join(differences)}. "
+                "Install the same ones on every machine."
+            )

@@ -1,0 +1,200 @@
+"""Parquet files to a ``ClusterNetwork`` and its labels.
+
+The workers move the data. What it means (column roles, classes, leaks) is decided by the
+one-machine reader, on a sample of the rows and on the labels.
+"""
+
+import functools
+import shutil
+import tempfile
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from nodewise.cluster.network import ClusterNetwork
+from nodewise.cluster.partitioning import deal_edges, deal_nodes, index_nodes
+from nodewise.cluster.rows import ClusterRows, Workers
+from nodewise.cluster.shuffle import ID, Buckets, Piece, pieces_of
+from nodewise.errors import InputError
+from nodewise.io import store
+from nodewise.io.cells import Cells, as_text, counted
+from nodewise.io.edge_list import end_columns
+from nodewise.io.load import load
+from nodewise.io.names import find_column, match_column, weight_column
+from nodewise.io.options import Options
+from nodewise.io.summary import Reading
+from nodewise.io.table import Table
+from nodewise.io.tables import as_path, read_table
+from nodewise.io.values import as_series, typed
+from nodewise.network import GivenLabels, Network
+from nodewise.network.features import Features
+from nodewise.network.network import remember
+from nodewise.views.components import components
+from nodewise.views.encoding import Encoded, Encoder, encoded
+from nodewise.views.kernels import sample_of
+
+_EDGES_A_PARTITION = 4_000_000
+_TABLE_BYTES_A_PARTITION = 200e6
+_SAMPLE = 20_000
+_ENDS_SAMPLED = 1000
+
+
+def read_on_cluster(
+    client: Any, graph: Any, nodes: Any, label_sources: Sequence[Any], options: Options, scratch: Any
+) -> tuple[Network, GivenLabels]:
+    edge_pieces, node_pieces = pieces_of(graph), [] if nodes is None else pieces_of(nodes)
+    head = edge_pieces[0].read().slice(0, 50_000)
+    columns = _edge_columns(
+        Table.of(str(graph), dict(zip(head.column_names, head.columns, strict=True)), len(head)), options
+    )
+
+    folder = Path(tempfile.mkdtemp(prefix=".nodewise-", dir=scratch or Path.cwd())).resolve()
+    workers = Workers(client, folder)
+    weakref.finalize(workers, shutil.rmtree, folder, ignore_errors=True)
+    needed = max(
+        sum(piece.rows for piece in edge_pieces) / _EDGES_A_PARTITION,
+        sum(piece.size for piece in node_pieces) / _TABLE_BYTES_A_PARTITION,
+    )
+    machines = len(workers.addresses)
+    buckets = Buckets(folder, max(2, machines * int(np.ceil(needed / machines))))
+    id_column = node_pieces and _id_column(
+        workers, node_pieces, as_text(head[columns[0]]), str(nodes), options
+    )
+
+    loops = workers.results(lambda at, piece: deal_edges(buckets, at, piece, columns, options), edge_pieces)
+    if id_column:
+        workers.results(lambda at, piece: deal_nodes(buckets, at, piece, id_column), node_pieces)
+    sizes = workers.results(lambda at, _: index_nodes(buckets, at, bool(id_column)), range(buckets.count))
+    network = ClusterNetwork(ClusterRows(workers, sizes), buckets, bool(options.directed))
+
+    labels, facts = _interpret(network, label_sources, options)
+    component_sizes = np.bincount(components(network))
+    facts |= {
+        "graph": str(graph),
+        "format": f"Parquet, in {buckets.count} partitions on {counted(machines, 'worker')}",
+        "end_columns": columns[:2],
+        "weight_column": columns[2] if len(columns) > 2 else None,
+        "directed": network.directed,
+        "node_table": nodes and str(nodes),
+        "id_column": id_column or None,
+        "nodes": len(network),
+        "edges": int(network.rows.sum(lambda _, part: part.nnz, network.links)) // 2,
+        "arcs": network.edge_count if network.directed else None,
+        "components": len(component_sizes),
+        "isolated": int(np.sum(component_sizes == 1)),
+        "self_loops": sum(loops),
+    }
+    facts["notes"] += [f"dropped {counted(sum(loops), 'self-loop')}"] * any(loops)
+    paths = (as_path(source) for source in (graph, nodes, *label_sources))
+    vars(network)["reading"] = Reading(facts, tuple(path.resolve() for path in paths if path))
+    return network, labels
+
+
+def _edge_columns(head: Table, options: Options) -> list[str]:
+    """The source, the target and, if there is one, the weight."""
+    if len(head.names) < 2:
+        raise InputError(f"{head.origin} has one column, but an edge needs two ends.")
+    ends = [head.names[at] for at in end_columns(head, options)]
+    others = [name for name in head.names if name not in ends]
+    weight = weight_column(others, options.weight, head.origin)
+    return ends if weight is None else [*ends, others[weight]]
+
+
+def _id_column(workers: Workers, pieces: list[Piece], ends: Cells, origin: str, options: Options) -> str:
+    """The column that holds most of a sample of the edges' ends."""
+    schema = pq.read_schema(pieces[0].path)
+    names = [f.name for f in schema if not pa.types.is_floating(f.type) and not pa.types.is_nested(f.type)]
+    if options.id is not None:
+        names = [schema.names[find_column(options.id, schema.names, origin, "--id")]]
+    wanted = pc.unique(ends.drop_null())[:_ENDS_SAMPLED]
+
+    def found(_: int, piece: Piece) -> Any:
+        return np.array([pc.is_in(wanted, as_text(piece.read([name])[name])) for name in names], bool)
+
+    covered = np.any(workers.results(found, pieces), axis=0).reshape(len(names), len(wanted)).mean(axis=1)
+    if covered.max(initial=0) < (0.5 if options.id is None else 1e-9):
+        raise InputError(
+            f"{origin}: no column holds half of the edges' ends, such as {wanted[0].as_py()!r}. "
+            "Name the id column with --id, and check that the files belong together."
+        )
+    return str(names[int(covered.argmax())])
+
+
+def _read_rows(
+    rows: pd.DataFrame, label_sources: Sequence[Any], options: Options
+) -> tuple[Network, GivenLabels]:
+    """Some rows of the node table, read on this machine as a network without edges."""
+    loops = pd.DataFrame({"source": rows[ID], "target": rows[ID]})
+    plain = replace(
+        options, id=ID, weight=None, source_column=None, target_column=None, format=None, header=None
+    )
+    return load(loops, rows, label_sources, [], plain)
+
+
+def _interpret(
+    network: ClusterNetwork, label_sources: Sequence[Any], options: Options
+) -> tuple[GivenLabels, dict[str, Any]]:
+    """Find the labels, and encode the features on the workers."""
+    buckets, sample = network.buckets, sample_of(network, _SAMPLE)
+    names = list(network.table_rows(sample[:0]).columns.drop(ID))
+    at = None if options.target is None else match_column(options.target, names)
+    if at is None and options.target is not None and not label_sources:
+        at = find_column(options.target, names, "The node table", "--target")
+    target = None if at is None else names[at]
+    options = replace(options, target=target or options.target)
+
+    def labelled(partition: int) -> Any:
+        table = buckets.gather("table", partition)
+        return np.flatnonzero(as_text(table[target]).is_valid()) if target else np.empty(0, int)
+
+    found = (future.result() for future in network.rows.each(labelled).futures)
+    given = np.concatenate([part + span.start for part, span in zip(found, network.rows.spans, strict=True)])
+    named = [network.find(ids) for source in label_sources for ids in _possible_ids(source, options)]
+    with_labels = np.setdiff1d(np.concatenate([given, sample[:1], *named]), [-1])
+    labelled_rows = network.table_rows(with_labels, [ID, target] if target else [ID])
+    label_reader, labels = _read_rows(labelled_rows, label_sources, replace(options, ignore=()))
+
+    sampled = network.table_rows(np.union1d(sample, given[:: 1 + len(given) // _SAMPLE]))
+    # The labelled rows join the sample only so that the guards against leaks have something to test.
+    sample_reader, _ = _read_rows(sampled, [], replace(options, target=target, as_classes=True))
+    network.features = sample_reader.features.take(slice(0, 0))
+    _encode(network, sample_reader.features, options)
+    of_labels, of_sample = (vars(reader)["reading"].facts for reader in (label_reader, sample_reader))
+    notes = [note for note in (*of_labels["notes"], *of_sample["notes"]) if "self-loop" not in note]
+    kept = {name: of_labels[name] for name in ("target", "labelled", "classes", "encodings")}
+    return labels, of_sample | kept | {"notes": list(dict.fromkeys(notes))}
+
+
+def _possible_ids(source: Any, options: Options) -> list[list[str]]:
+    if (path := as_path(source)) and store.is_store(path):
+        return [list(store.read_labels(path))]
+    table = read_table(source, "labels", options)
+    return [table.text(column).drop_null().to_pylist() for column in range(min(len(table.names), 8))]
+
+
+def _encode(network: ClusterNetwork, sample: Features, options: Options) -> None:
+    encoder, buckets, columns = Encoder.fit(sample), network.buckets, dict(sample.columns)
+    kinds = {} if sample.table is None else dict(sample.table.dtypes)
+
+    def features_of(partition: int) -> Features:
+        stored = buckets.gather("table", partition)
+        table = Table.of("The node table", {name: stored[name] for name in kinds}, len(stored))
+        values = {
+            name: as_series(table.text(at) if kinds[name] == "str" else typed(table, at, options))
+            for at, name in enumerate(kinds)
+        }
+        return Features(pd.DataFrame(values, index=range(len(stored))), (), columns)
+
+    def encode(part: str, partition: int) -> Any:
+        return getattr(encoder, part)(features_of(partition))
+
+    numbers, terms = (network.rows.each(functools.partial(encode, part)) for part in ("numbers", "terms"))
+    remember(encoded, network, Encoded(numbers, terms, encoder.number_names, encoder.term_names))

@@ -1,0 +1,157 @@
+"""Why a node got its label: the labels, neighbours and columns that moved the model's answer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nodewise.compute.rowwise import unit_rows
+from nodewise.compute.types import Array
+from nodewise.methods.outcome import Outcome, Source
+from nodewise.network import Labels, Network
+from nodewise.views.encoding import encoded
+from nodewise.views.feature_views import components_of_features
+from nodewise.views.walks import Diffusion
+
+_LABELS_TRIED = 24
+_LABELS_TRIED_WHEN_LARGE = 9
+_LARGE = 1_000_000
+"""Nodes times classes."""
+_LISTED = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """Each frame is ranked by ``effect``: positive speaks for ``label``, negative against."""
+
+    node: Any
+    label: Any
+    """The model's answer. For a labelled node, its answer with that label hidden."""
+    confidence: float
+    runner_up: Any
+    source: str
+    given: Any
+    labels: pd.DataFrame
+    """``id``, ``label``, ``effect``: the log odds lost when that label is hidden, and ``without``,
+    the confidence that is then left."""
+    neighbours: pd.DataFrame
+    """``id``, ``label``, ``confidence``, ``effect``: the neighbour's share of the node's links times
+    how much more than chance it believes in ``label``."""
+    columns: pd.DataFrame
+    """``column``, ``own``, ``nearby``, ``effect``: what it adds to the lead over the runner-up,
+    through the node's own value and through those of the nodes around it."""
+
+    def to_frame(self) -> pd.DataFrame:
+        parts = {"label": self.labels, "neighbour": self.neighbours, "column": self.columns}
+        named = [
+            frame.rename(columns={"id": "name", "column": "name"}).assign(kind=kind)
+            for kind, frame in parts.items()
+        ]
+        return pd.concat(named, ignore_index=True)[["kind", "name", "label", "effect"]]
+
+    def summary(self) -> dict[str, Any]:
+        return {k: v.to_dict("records") if isinstance(v, pd.DataFrame) else v for k, v in vars(self).items()}
+
+    def __repr__(self) -> str:
+        answer = f"{self.label} ({self.confidence:.0%})" + (
+            "" if self.runner_up is None else f", ahead of {self.runner_up}"
+        )
+        if self.source == "prior":
+            return f"Nothing is known about {self.node}, so it gets the class frequencies: {answer}."
+        lead = (
+            "is predicted as"
+            if self.given is None
+            else f"is labelled {self.given}. Without that label, the model says"
+        )
+        sections = [f"{self.node} {lead} {answer}."]
+        for title, frame in (
+            (
+                f"Labels that moved it (effect: log odds of {self.label}; without: confidence if hidden)",
+                self.labels,
+            ),
+            (f"Neighbours (effect: their lean towards {self.label}, by share of its links)", self.neighbours),
+            (f"Columns and words (effect: on the lead over {self.runner_up})", self.columns),
+        ):
+            if len(frame):
+                strongest = frame.loc[frame.effect.abs().nlargest(_LISTED).index.sort_values()]
+                sections.append(f"{title}:\n{strongest.to_string(index=False, float_format='{:.2f}'.format)}")
+        return "\n\n".join(sections)
+
+
+def explain_node(network: Network, labels: Labels, outcome: Outcome, node: int) -> Explanation:
+    source, is_own = Source(outcome.sources[node]), labels.nodes == node
+    suspects = (
+        _suspects(network, labels, node)
+        if source != Source.PRIOR and outcome.fit.without
+        else np.empty(0, int)
+    )
+    answers = outcome.probabilities[[node]]
+    if outcome.fit.without and len(suspects):
+        groups = [np.array([node]), *(np.array([node, other]) for other in labels.nodes[suspects])]
+        rerun = outcome.calibrate(outcome.fit.without(groups, node))
+        answers = rerun if source == Source.GIVEN else np.vstack([answers, rerun[1:]])
+    best, *others = np.argsort(-answers[0], kind="stable")
+    chance = np.clip(answers[:, best], 1e-12, 1 - 1e-12)
+    log_odds = np.log(chance / (1 - chance))
+    moved = {
+        "id": network.ids[labels.nodes[suspects]],
+        "label": labels.classes[labels.codes[suspects]],
+        "effect": log_odds[0] - log_odds[1:],
+        "without": answers[1:, best],
+    }
+    classes = labels.classes.tolist()
+    return Explanation(
+        node=network.ids[[node]].tolist()[0],
+        label=classes[best],
+        confidence=float(answers[0, best]),
+        runner_up=classes[others[0]] if others else None,
+        source=source.name.lower(),
+        given=classes[labels.codes[is_own][0]] if is_own.any() else None,
+        labels=_ranked(moved),
+        neighbours=_neighbours(network, labels, outcome.probabilities, node, best),
+        columns=_columns(network, outcome, node, best, others[0] if others else best),
+    )
+
+
+def _suspects(network: Network, labels: Labels, node: int) -> Array:
+    """Indices of the labels worth hiding: by turns the nearest by links and the most alike in features."""
+    start = np.zeros((len(network), 1), np.float32)
+    start[node] = 1
+    nearness = Diffusion(0.85, 10)(network, start)[labels.nodes, 0]
+    places = np.argsort(np.argsort(-nearness, kind="stable")) + np.where(nearness > 0, 0, len(labels))
+    if encoded(network).names:
+        components = components_of_features(network)
+        likeness = unit_rows(components[labels.nodes]) @ components[node]
+        places = np.minimum(places, 2 * np.argsort(np.argsort(-likeness, kind="stable")) + 1)
+    order = np.argsort(places, kind="stable")
+    large = len(network) * labels.class_count > _LARGE
+    others: Array = order[labels.nodes[order] != node][: _LABELS_TRIED_WHEN_LARGE if large else _LABELS_TRIED]
+    # Something must be left to learn from once the node's own label and one more are hidden.
+    return others if len(others) > 1 else others[:0]
+
+
+def _neighbours(network: Network, labels: Labels, probabilities: Array, node: int, best: int) -> pd.DataFrame:
+    links = network.links[[node]]
+    beliefs = probabilities[links.indices]
+    return _ranked(
+        {
+            "id": network.ids[links.indices],
+            "label": labels.classes[beliefs.argmax(axis=1)],
+            "confidence": beliefs.max(axis=1),
+            "effect": links.data / links.data.sum() * (beliefs[:, best] - labels.frequencies[best]),
+        }
+    )
+
+
+def _columns(network: Network, outcome: Outcome, node: int, best: int, second: int) -> pd.DataFrame:
+    names: tuple[str, ...] = ()
+    own = nearby = np.empty(0)
+    if outcome.fit.column_effects and (names := encoded(network).names):
+        own, nearby = (part[:, best] - part[:, second] for part in outcome.fit.column_effects(node))
+    frame = _ranked({"column": list(names), "own": own, "nearby": nearby, "effect": own + nearby})
+    return frame[frame.effect.abs() > 1e-3 * frame.effect.abs().max()].reset_index(drop=True)
+
+
+def _ranked(columns: dict[str, Any]) -> pd.DataFrame:
+    return pd.DataFrame(columns).sort_values("effect", ascending=False, kind="stable", ignore_index=True)

@@ -1,0 +1,90 @@
+"""Opinions on each node's class, from the labels and the beliefs around it.
+
+Each is a block of nodes x trials x classes, and sees only the labels of its own trial.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nodewise.compute.rowwise import per_row, row_sums
+from nodewise.compute.types import Array, Block
+from nodewise.methods.auto.trials import Trials
+from nodewise.network import Network
+from nodewise.views.degrees import degrees
+from nodewise.views.walks import Diffusion, along, directions, neighbour_mean
+
+Opinions = Iterator[tuple[str, Block]]
+
+_PRIOR_LINKS = 5
+"""Pseudo-links between each pair of classes, which shrink their compatibility towards none."""
+
+
+def from_labels(network: Network, trials: Trials) -> Opinions:
+    rows, priors = network.rows, trials.priors
+    known = rows.map(trials.known)
+    for direction in directions(network):
+        counts = rows.multiply(along(network, direction)[0], known)
+        yield f"compatibility, {direction}", _compatibility(network, trials, counts)
+    counts = rows.multiply(network.links, known) if network.directed else counts
+    yield "votes", rows.map(lambda _, x: (x - (total := row_sums(x)) * priors) / (total + 1), counts)
+    del counts
+    mass = Diffusion(0.9, 10, own=False)(network, known)
+    del known
+    yield "propagation", rows.map(lambda _, x: _shares(x, priors), mass)
+    faint = 0.05 * len(trials.labels) / len(network)
+    yield (
+        "log propagation",
+        rows.map(lambda _, x: np.log((x / priors + faint) / (row_sums(x) + faint) + 0.05), mass),
+    )
+
+
+def from_beliefs(network: Network, trials: Trials, beliefs: Block) -> Opinions:
+    rows, priors = network.rows, trials.priors
+    near = neighbour_lean(network, trials, beliefs)
+    yield "neighbours", near
+    yield "neighbours, summed", summed(network, near)
+    yield "log neighbours", rows.map(lambda _, x: np.log(np.maximum(x / priors + 1, 0) + 0.1), near)
+    near = neighbour_mean(network, near)
+    yield "two steps", near
+    del near
+    yield (
+        "smoothing",
+        rows.map(lambda _, x: _shares(x, priors), Diffusion(0.8, 6, own=False)(network, beliefs)),
+    )
+
+
+def neighbour_lean(network: Network, trials: Trials, beliefs: Block) -> Block:
+    """How far the neighbours' mean belief is from the class frequencies."""
+    priors = trials.priors
+    return neighbour_mean(network, network.rows.map(lambda _, belief: belief - priors, beliefs))
+
+
+def summed(network: Network, lean: Block) -> Block:
+    """A neighbours' mean, made stronger where there are more neighbours to agree."""
+    return network.rows.map(lambda _, x, degree: x * per_row(np.sqrt(degree), x), lean, degrees(network))
+
+
+def _shares(mass: Array, priors: Array) -> Array:
+    total = row_sums(mass)
+    lean: Array = (mass - total * priors) / (total + 1e-12)
+    return lean
+
+
+def _compatibility(network: Network, trials: Trials, counts: Block) -> Block:
+    """Naive Bayes on the neighbours' labels, from how often each pair of classes is linked."""
+
+    def damped(part: Array) -> Array:
+        by_trial: Array = (part / np.sqrt(np.maximum(row_sums(part), 1))).transpose(1, 0, 2)
+        return by_trial
+
+    def pairs(span: range, part: Array) -> Array:
+        known = trials.known(span)
+        labelled = known.any(axis=(1, 2))
+        return known[labelled].transpose(1, 2, 0) @ damped(part[labelled])
+
+    seen = network.rows.sum(pairs, counts)
+    total = np.maximum(seen.sum(axis=(1, 2), keepdims=True), 1e-9)
+    expected = seen.sum(axis=2, keepdims=True) * seen.sum(axis=1, keepdims=True) / total
+    lift = np.log((seen + _PRIOR_LINKS) / (expected + _PRIOR_LINKS)).transpose(0, 2, 1)
+    return network.rows.map(lambda _, part: (damped(part) @ lift).transpose(1, 0, 2), counts)

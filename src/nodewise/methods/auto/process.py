@@ -1,0 +1,151 @@
+"""The Gaussian process: ridge regression of class indicators on the weighted views."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, lapack
+
+from nodewise.compute.rows import within
+from nodewise.compute.threads import in_parallel
+from nodewise.compute.types import Array, Block
+from nodewise.methods.auto.trials import Trials
+from nodewise.network import Network
+from nodewise.views.kernels import DenseView, SparseView, View, gram
+
+MOST_LABELS_IN_DUAL = 5000
+NOISE_FLOOR = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Trials' models: coefficients on the columns of a dense view, on the labels for a sparse one."""
+
+    coefficients: list[Array]
+    intercept: Array
+
+    def scores(self, network: Network, views: list[View], nodes: Array) -> Block:
+        """Nodes x trials x classes."""
+        pairs = list(zip(views, self.coefficients, strict=True))
+        dense = [
+            (view, view.scale * c.reshape(len(c), -1)) for view, c in pairs if isinstance(view, DenseView)
+        ]
+        blocks = [view.block for view, _ in dense]
+        blocks += [view.similarities(network, nodes, c) for view, c in pairs if isinstance(view, SparseView)]
+        shape, matrices = self.intercept.shape, [matrix for _, matrix in dense]
+        offset = self.intercept.ravel() - sum(view.mean @ matrix for view, matrix in dense)
+
+        def add_up(span: range, *parts: Array) -> Array:
+            total = np.tile(offset.astype(np.float32), (len(span), 1))
+            for part, matrix in zip(parts, matrices, strict=False):
+                total += part @ matrix
+            for part in parts[len(matrices) :]:
+                total += part.reshape(total.shape)
+            return total.reshape(len(span), *shape)
+
+        return network.rows.map(add_up, *blocks)
+
+
+def solve(network: Network, views: list[View], weights: Array, trials: Trials) -> Solution:
+    """``weights`` is trials x (views + 1), or one row for all trials. Its last column is the noise."""
+    if len(trials.labels) > MOST_LABELS_IN_DUAL:
+        return _in_primal(network, views, weights[0], trials)
+    weights = weights.astype(np.float32)
+    coordinates = [view.coordinates(network, trials.labels.nodes) for view in views]
+    indicators = np.eye(trials.labels.class_count, dtype=np.float32)[trials.labels.codes]
+    targets = (indicators[:, None] - trials.priors) * ~trials.hidden[..., None]
+    if len(weights) == 1:
+        duals = _by_block_updates(
+            _covariance(views, coordinates, weights[0], len(targets)), targets, trials.hidden
+        )
+    else:
+        duals = _one_by_one(np.array(list(in_parallel(gram, coordinates))), weights, targets, trials.hidden)
+    coefficients = []
+    for view, rows, weight in zip(views, coordinates, weights.T, strict=False):
+        amounts = duals * weight[:, None]
+        coefficients.append(np.tensordot(rows.T, amounts, 1) if isinstance(view, DenseView) else amounts)
+    return Solution(coefficients, trials.priors + duals.sum(axis=0))
+
+
+def _covariance(views: list[View], coordinates: list[Array], weights: Array, count: int) -> Array:
+    triples = list(zip(views, coordinates, weights, strict=False))
+    dense = [rows * np.sqrt(weight) for view, rows, weight in triples if isinstance(view, DenseView)]
+    covariance = gram(np.hstack([np.ones((count, 1), np.float32), *dense]))
+    for view, rows, weight in triples:
+        if isinstance(view, SparseView):
+            covariance += gram(rows * np.sqrt(weight))
+    covariance.flat[:: count + 1] += weights[-1] + NOISE_FLOOR
+    return covariance
+
+
+def _one_by_one(kernels: Array, weights: Array, targets: Array, hidden: Array) -> Array:
+    """Dual coefficients for trials that each have weights of their own."""
+
+    def of_trial(trial: int) -> Array:
+        covariance = np.tensordot(weights[trial, :-1], kernels, 1) + 1
+        covariance[hidden[:, trial]] = covariance[:, hidden[:, trial]] = 0
+        covariance.flat[:: len(covariance) + 1] += weights[trial, -1] + NOISE_FLOOR
+        solved: Array = cho_solve((_cholesky(covariance), True), targets[:, trial], check_finite=False)
+        return solved
+
+    return np.stack(list(in_parallel(of_trial, range(len(weights)))), axis=1)
+
+
+def _cholesky(covariance: Array) -> Array:
+    """The lower factor, with more noise if float32 is too coarse for the little there is."""
+    for jitter in 10.0 ** np.arange(-4, 1):
+        factor, failed = lapack.spotrf(covariance.T, lower=True)
+        if not failed:
+            return factor  # type: ignore[no-any-return]
+        covariance.flat[:: len(covariance) + 1] *= 1 + jitter
+    raise np.linalg.LinAlgError("the views' kernel is not positive definite")
+
+
+def _by_block_updates(covariance: Array, targets: Array, hidden: Array) -> Array:
+    """Every trial's dual coefficients from one factorisation.
+
+    Hiding labels equals giving them the values that the others predict, at which their own
+    coefficients are zero.
+    """
+    root, _ = lapack.strtri(_cholesky(covariance), lower=True, overwrite_c=True)  # the inverse is rootᵀ root
+    halfway = np.tensordot(root, targets, 1)
+    for trial, gone in enumerate(hidden.T):
+        if gone.any():
+            columns = root.T[gone]
+            halfway[:, trial] -= columns.T @ np.linalg.solve(columns @ columns.T, columns @ halfway[:, trial])
+    duals: Array = np.tensordot(root.T, halfway, 1) * ~hidden[..., None]
+    return duals
+
+
+def _in_primal(network: Network, views: list[View], weights: Array, trials: Trials) -> Solution:
+    """From sums over the labelled rows, so time is linear in the labels. Trials come by subtraction."""
+    dense = [view for view in views if isinstance(view, DenseView)]
+    labels, hidden = trials.labels, trials.hidden
+    roots = np.sqrt(weights[:-1]).astype(np.float32)
+    means, scales = (
+        [view.mean for view in dense],
+        [view.scale * r for view, r in zip(dense, roots, strict=True)],
+    )
+
+    def moments(span: range, *parts: Array) -> Array:
+        here = within(labels.nodes, span)
+        nodes = labels.nodes[here] - span.start
+        design = [
+            (part[nodes] - mean) * scale for part, mean, scale in zip(parts, means, scales, strict=True)
+        ]
+        design.append(np.ones((len(nodes), 1), np.float32))
+        joined = np.hstack([*design, np.eye(labels.class_count, dtype=np.float32)[labels.codes[here]]])
+        width = joined.shape[1] - labels.class_count
+        subsets = [joined, *(joined[gone] for gone in hidden[here].T)]
+        return np.array([(subset.T @ subset)[:width] for subset in subsets], np.float64)
+
+    everything, *of_hidden = network.rows.sum(moments, *(view.block for view in dense))
+    width = len(everything)
+    ridge = (weights[-1] + NOISE_FLOOR + 1e-6 * len(labels)) * np.eye(width)
+    seen = [everything - part for part in of_hidden]
+    for sums, prior in zip(seen, trials.priors, strict=True):
+        sums[-1, width:] += ridge[-1, -1] * prior  # the intercept shrinks to the class frequencies
+    solved = np.stack([cho_solve(cho_factor(s[:, :width] + ridge), s[:, width:]) for s in seen], axis=1)
+    *pieces, intercept = np.split(
+        solved.astype(np.float32), np.cumsum([len(mean) for mean in means], dtype=int)
+    )
+    return Solution([piece * root for piece, root in zip(pieces, roots, strict=True)], intercept[0])

@@ -1,0 +1,68 @@
+"""Two greedy ways to choose points that stand for a cloud of targets. Rows have length 1."""
+
+import numpy as np
+
+from nodewise.compute.types import Array
+
+
+class Medoids:
+    """Each pick is the candidate that most raises the targets' likeness to their nearest pick."""
+
+    def __init__(self, candidates: Array, targets: Array) -> None:
+        self._likeness = np.maximum(candidates @ targets.T, 0) ** 1.5
+        self._best = np.zeros(len(targets), np.float32)
+
+    def gains(self) -> Array:
+        gains: Array = np.maximum(self._likeness, self._best).sum(axis=1)
+        return gains
+
+    def take(self, candidate: int) -> None:
+        self._best = np.maximum(self._best, self._likeness[candidate])
+
+    def recentred(self, picks: list[int], groups: Array) -> list[int]:
+        """Move each pick to the middle of the targets that are nearest to it, within its group."""
+        picks = list(picks)
+        for _ in range(3):
+            members = np.eye(len(picks), dtype=np.float32)[self._likeness[picks].argmax(axis=0)]
+            for at, centrality in enumerate((self._likeness @ members).T):
+                free = groups == groups[picks[at]]
+                free[picks] = False
+                best = int(np.where(free, centrality, -1).argmax())
+                if free[best] and centrality[best] > centrality[picks[at]]:
+                    picks[at] = best
+        return picks
+
+
+class VarianceReduction:
+    """Each pick is the candidate whose label most lowers a Gaussian process's weighted variance on the targets."""
+
+    def __init__(self, candidates: Array, known: Array, noise: float) -> None:
+        self._candidates, self._noise = candidates.astype(np.float64), noise
+        self._covariance = np.linalg.inv(
+            np.eye(known.shape[1]) + (known.T @ known).astype(np.float64) / noise
+        )
+        self.variances = self.variances_of(candidates)
+
+    def variances_of(self, points: Array) -> Array:
+        variances: Array = np.einsum("ij,ij->i", points @ self._covariance, points)
+        return variances
+
+    def aim_at(self, targets: Array, weights: Array) -> None:
+        self._moments = (targets.T * weights) @ targets.astype(np.float64)
+        reach = self._candidates @ self._covariance
+        self._shared = np.einsum("ij,ij->i", reach @ self._moments, reach)
+
+    def gains(self) -> Array:
+        gains: Array = np.maximum(self._shared, 0) / (self.variances + self._noise)
+        return gains
+
+    def take(self, candidate: int) -> None:
+        """A rank-one update, so a pick costs one pass over the candidates."""
+        learnt = (
+            self._covariance @ self._candidates[candidate] / np.sqrt(self.variances[candidate] + self._noise)
+        )
+        weighted = self._moments @ learnt
+        overlap, cross = self._candidates @ learnt, self._candidates @ (self._covariance @ weighted)
+        self._shared += overlap * (overlap * (learnt @ weighted) - 2 * cross)
+        self.variances = np.maximum(self.variances - overlap**2, 0)
+        self._covariance -= np.outer(learnt, learnt)

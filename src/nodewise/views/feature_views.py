@@ -1,0 +1,149 @@
+"""Views of the features: a node's own, and those of the nodes around it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import scipy.sparse as sp
+
+from nodewise.compute.low_rank import principal_directions
+from nodewise.compute.product import product_of_rows
+from nodewise.compute.rowwise import unit_rows
+from nodewise.compute.types import Array, Block, Sparse
+from nodewise.network import Network, per_network
+from nodewise.progress import track
+from nodewise.views.encoding import encoded
+from nodewise.views.kernels import (
+    DenseView,
+    Family,
+    Recipe,
+    SparseView,
+    View,
+    fourier_features,
+    rank_for,
+    sample_of,
+)
+from nodewise.views.walks import Diffusion, Mean, directions, neighbour_mean
+
+_MAIN_RANKS = (12, 32)
+_MOST_NUMBERS_CURVED = 32
+_FEWEST_COLUMNS_NORMALISED = 16
+"""With fewer, a row's length is too much of what it says to throw away."""
+
+
+@per_network
+def projection(network: Network) -> tuple[Array, Array, Array]:
+    """Matrices that take the numbers and the terms to principal components, and the components' mean."""
+    features, nodes, rank = encoded(network), sample_of(network), rank_for(network)
+    numbers, terms = network.rows.take(features.numbers, nodes), network.rows.take(features.terms, nodes)
+    for_numbers = min(numbers.shape[1], max(rank // 2, rank - terms.shape[1]))
+    matrices, means = [], []
+    for sample, width in ((numbers, for_numbers), (terms, min(terms.shape[1], rank - for_numbers))):
+        matrix = principal_directions(sample, width)
+        spread = np.sqrt((sample[:: 1 + len(nodes) // 2000] @ matrix).var(axis=0).sum())
+        matrices.append(matrix / max(float(spread), 1e-3))
+        means.append(sample.mean(axis=0) @ matrices[-1])
+    return matrices[0], matrices[1], np.concatenate(means).astype(np.float32)
+
+
+@per_network
+def components_of_features(network: Network) -> Block:
+    """Centred principal components: the numbers', then the terms', each set strongest first."""
+    features, (of_numbers, of_terms, mean) = encoded(network), projection(network)
+
+    def project(span: range, numbers: Array, terms: Sparse) -> Array:
+        both: Array = np.hstack([numbers @ of_numbers, product_of_rows(terms, of_terms, range(len(span)))])
+        return both - mean  # type: ignore[no-any-return]
+
+    return network.rows.map(project, features.numbers, features.terms)
+
+
+@per_network
+def leading_components(network: Network, count: int) -> Block:
+    """The ``count`` strongest of those components."""
+    block = components_of_features(network)
+    strongest = np.argsort(-network.rows.take(block, sample_of(network, 4000)).var(axis=0))[:count]
+    return network.rows.map(lambda _, part: part[:, strongest], block)
+
+
+@per_network
+def term_counts(network: Network) -> Array:
+    """How many nodes have each term."""
+    counts: Array = network.rows.sum(
+        lambda _, terms: np.bincount(terms.indices, minlength=terms.shape[1]), encoded(network).terms
+    )
+    return counts
+
+
+def common_terms(network: Network) -> Array:
+    return np.argsort(-term_counts(network), kind="stable")[: 2 * rank_for(network)]
+
+
+def presence(terms: Sparse) -> Sparse:
+    return sp.csr_array((np.ones(terms.nnz, np.float32), terms.indices, terms.indptr), shape=terms.shape)
+
+
+def _mixed(name: str, family: Family, network: Network, block: Block, recipe: Recipe) -> DenseView:
+    def mix(span: range, part: Array) -> Array:
+        part = part if recipe.mixing is None else part @ recipe.mixing
+        return unit_rows(part) if recipe.unit else part
+
+    return DenseView.of(name, family, network, network.rows.map(mix, block), recipe)
+
+
+def _own(network: Network) -> Iterator[View]:
+    features, components = encoded(network), components_of_features(network)
+    if features.number_names:
+        yield DenseView.of("numbers", Family.OWN, network, features.numbers)
+        if len(features.number_names) <= _MOST_NUMBERS_CURVED:
+            yield DenseView.of(
+                "numbers, curved", Family.OWN, network, fourier_features(network, features.numbers)
+            )
+    if features.term_names:
+        yield SparseView("terms", Family.OWN, features.terms)
+        # Weighting by rarity hides the common terms, and sometimes they are the telling ones.
+        common = common_terms(network)
+        present = network.rows.map(lambda _, terms: presence(terms[:, common]).toarray(), features.terms)
+        yield DenseView.of("common terms", Family.OWN, network, present)
+        yield DenseView.of("topics", Family.OWN, network, components, Recipe())
+
+
+def _nearby(network: Network) -> Iterator[View]:
+    components, width = components_of_features(network), len(projection(network)[2])
+    if network.directed:
+        for walk in (Mean(1, direction) for direction in directions(network)):
+            name = f"{walk.direction} neighbours"
+            yield DenseView.of(name, Family.NEARBY, network, walk(network, components), Recipe(walk))
+    near = neighbour_mean(network, components)
+    yield DenseView.of("neighbours", Family.NEARBY, network, near, Recipe(Mean(1)))
+    yield DenseView.of("two steps", Family.NEARBY, network, neighbour_mean(network, near), Recipe(Mean(2)))
+    diffusion = Diffusion(0.87, 10)
+    diffused = diffusion(network, components)
+    whole = _mixed(
+        "diffused",
+        Family.NEARBY,
+        network,
+        diffused,
+        Recipe(diffusion, None, width >= _FEWEST_COLUMNS_NORMALISED),
+    )
+    yield whole
+    # What survives diffusion is what linked nodes share, so its main directions are rich in signal.
+    main = principal_directions(network.rows.take(whole.block, sample_of(network, 4000)), width)
+    for rank in _MAIN_RANKS:
+        if 2 * rank <= width:
+            yield _mixed(
+                f"diffused, main {rank}",
+                Family.NEARBY,
+                network,
+                diffused,
+                Recipe(diffusion, main[:, :rank], True),
+            )
+
+
+@per_network
+def feature_views(network: Network) -> list[View]:
+    if not encoded(network).names:
+        return []
+    return [
+        *_own(network),
+        *(track(_nearby(network), "Spreading the features") if network.edge_count else ()),
+    ]

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from graphs import planted, some_labels
+
+import nodewise as nw
+from nodewise.network import Labels
+
+
+@pytest.mark.parametrize("alpha", [0.2, 0.99])
+def test_scores_equal_the_dense_formula(alpha):
+    adjacency, _, truth = planted(nodes=90)
+    network, weights = nw.Network(adjacency), adjacency.toarray()
+    labels = Labels.of(network, some_labels(truth, 12))
+    exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - alpha * weights, labels.one_hot(range(90)))
+    scores = nw.methods.CommuteTimeKernel(alpha).fit(network, labels, 0).scores
+    np.testing.assert_allclose(scores, exact / exact.sum(axis=1, keepdims=True), atol=5e-3)
+
+
+def test_a_name_tunes_and_an_object_does_not():
+    adjacency, _, truth = planted()
+    network, labels = nw.Network(adjacency), some_labels(truth, 30)
+    assert nw.classify(network, labels, nw.methods.CommuteTimeKernel(alpha=0.31)).parameters == {
+        "alpha": 0.31
+    }
+    assert "alpha" in repr(nw.classify(network, labels, "CTK-A"))
+    with pytest.raises(nw.InputError, match="between 0 and 1"):
+        nw.methods.CommuteTimeKernel(alpha=1)
