@@ -80,14 +80,15 @@ SAMPLES = {
     "matrix.csv": ",a,b,c\na,0,1,0\nb,1,0,2\nc,0,2,0\n",
     "graph.adjlist": "a b c\nb a\nc\n",
     "graph.sif": "a\tpp\tb\tc\nb\tpd\tc\nd\n",
-    "graph.paj": '*Vertices 3\n1 "a" 0.1 0.2\n2 "b"\n3 c\n*Arcs :1 "r"\n1 2 0.5\n*Edgeslist\n3 1 2\n*Matrix\n0 1 0\n1 0 0\n0 0 0\n*Partition k\n*Vertices 3\n1\n2\n1\n',
+    "graph.paj": '*Vertices 3\n1 "a" 0.1 0.2\n2 "b"\n3 c\n*Arcs :1 "r"\n1 2 0.5\n'
+    "*Edgeslist\n3 1 2\n*Matrix\n0 1 0\n1 0 0\n0 0 0\n*Partition k\n*Vertices 3\n1\n2\n1\n",
     "graph.json": json.dumps(
         {
             "nodes": [{"id": "a", "k": [1]}, {"id": 2, "k": {"x": 1}}],
             "links": [{"source": "a", "target": 2, "value": 1}],
         }
     ),
-    "nodes.csv": 'id;n;day;note;kind\na;1,5;31.01.2024;"x; y";p\nb;2.000,5;13/02/2024;z;\nc;;2024-01-01;w;q\n',
+    "nodes.csv": 'id;n;day;note;kind\na;1,5;31.01.2024;"x; y";p\nb;2.000,5;13/02/2024;z;\nc;;2024-1-1;w;q\n',
     "labels.csv": "id,label,reason,origin\na,p,hard,suggested\nb,,hard,check\n",
     "features.json": '{"a": [1, 2], "b": ["x"], "c": [0.5]}',
 }
@@ -124,15 +125,15 @@ def damaged(data, rng):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_damage_gives_only_our_own_error(save, name, rounds=100):
+def test_damage_gives_only_our_own_error(save, name):
     rng, edges = random.Random(0), pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]})
     role = name.partition(".")[0]
     read = 0
-    for _ in range(rounds):
+    for _ in range(100):
         path = save(name, damaged(SAMPLES[name].encode(), rng))
         arguments = (
             {"graph": edges, role: path} if role in ("nodes", "labels", "features") else {"graph": path}
         )
         with contextlib.suppress(nw.InputError):
             read += bool(str(nw.read(**arguments, target="kind" if role == "nodes" else None)[0].reading))
-    assert 0 < read < rounds or name == "graph.adjlist"
+    assert 0 < read < 100 or name == "graph.adjlist"

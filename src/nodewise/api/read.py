@@ -63,7 +63,7 @@ def read(
         day_first: whether 01/02/2024 is in February, where the other dates leave it open.
         cluster: a Dask client. ``graph`` and ``nodes`` are then Parquet files or folders, and the network
             stays on the workers.
-        scratch: with a cluster, a folder that all workers see, for temporary files; by default the current one.
+        scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")

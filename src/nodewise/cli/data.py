@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nodewise.cli import output
-from nodewise.io.formats import GRAPH_FORMATS, GRAPH_OUTPUTS, TABLE_OUTPUTS, split_sheet
+from nodewise.io.formats import GRAPH_FORMATS, split_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +39,11 @@ _DATA_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "COLUMN",
         "help": "The node table's id column.  [default: the one that holds the edges' ends]",
     },
-    "--ignore": {"metavar": "COLUMN", "multiple": True, "help": "Do not use this node column. Repeatable."},
+    "--ignore": {
+        "metavar": "COLUMN",
+        "multiple": True,
+        "help": "Do not use this node column; * is a wildcard. Repeatable.",
+    },
     "--unlabelled": {
         "metavar": "VALUE",
         "multiple": True,
@@ -120,14 +124,11 @@ class Data:
         click.echo(json.dumps(output.plain(summary), indent=2), err=self._table_on_stdout)
 
     def check_output(self, path: str | Path | None) -> None:
-        """Refuse now what could not be written after the work is done. Takes tables, graphs and reports."""
+        """Refuse now what could not be written after the work is done."""
         if path is not None and str(path) != "-":
             from nodewise.io.write import check_output
 
-            is_report = str(path).lower().endswith(output.REPORTS)
-            check_output(
-                Path(path), self.inputs, output.REPORTS if is_report else TABLE_OUTPUTS + GRAPH_OUTPUTS
-            )
+            check_output(Path(path), self.inputs)
 
     def check_report(self, path: str | Path | None) -> None:
         if path is not None:

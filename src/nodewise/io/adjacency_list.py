@@ -33,7 +33,8 @@ def read_sif(path: Path, options: Options) -> Graph:
     words = pc.split_pattern_regex(lines, r"\s*\t\s*" if tabs else r"\s+")
     if (short := mask_of(pc.equal(pc.list_value_length(words), 2))).any():
         raise InputError(
-            f"{table.place(int(short.argmax()))}: the relation has no second node. Add it, or delete the line."
+            f"{table.place(int(short.argmax()))}: the relation has no second node. "
+            "Add it, or delete the line."
         )
     relations = pc.binary_join(pc.list_slice(words, 1, 2), "")
     table = replace(table, names=["interaction"], columns=[relations])

@@ -13,40 +13,47 @@ from nodewise.io.options import Options
 from nodewise.io.table import Table
 from nodewise.io.tables import header_test
 
+_COLUMN_WORD = re.compile(
+    r"(?i).*[_ ](id|name)|(id|name|node|weight|type|user|person|friend|follower|customer|account|author"
+    r"|paper|gene|protein|character|actor|item|product|page|company|employee|manager)s?[_ ]?[12ab]?"
+)
+
 
 def has_header(table: Table, options: Options, nodes: Table | None) -> bool:
-    first = table.row(0)
     rows = [table.row(at) for at in range(min(len(table), 40))]
+    first, others = rows[0], {cell for row in rows[1:] for cell in row[:2] if cell}
     expected = header_test("edges", options)(first)
-    if (expected and min(map(len, first[:2])) > 1) or not first[0] or layout.names_over_numbers(rows):
-        # A word among numeric ids is a node all the same if it comes up again.
-        return expected or not first[0] or not _recurs(table, first)
-    if any(map(layout.is_number, first[:2])):
-        return first == [str(at) for at in range(len(first))] and len(first) > 2 and not _recurs(table, first)
+    if (expected and min(map(len, first[:2])) > 1) or (not first[0] and len(first) > 2):
+        return True
+    if any(map(layout.is_number, first[:2])):  # pandas numbers the columns that have no name
+        return len(first) > 2 and first == [str(at) for at in range(len(first))] and not _recurs(table, first)
     if _recurs(table, first):
         return False
-    if nodes is not None:
-        listed = {
-            cell
-            for at in range(min(len(nodes.names), 20))
-            for cell in _among(nodes, at, [*first[:2], *rows[-1][:2]])
-        }
-        if listed:
-            return not listed & set(first[:2])
-    if expected or any(re.search(r"(?i)[_ ](id|name)$|^(id|weight|type)$", cell) for cell in first):
+    listed, on_top = _listed(nodes, [*first[:2], *others]) if nodes else (set(), set())
+    if listed & set(first[:2]):
+        return False
+    if expected or layout.names_over_numbers(rows) or any(map(_COLUMN_WORD.fullmatch, first)):
         return True
-    # Two plain words above ids that all have digits.
-    ends = pa.concat_arrays([table.text(at, slice(1, 2000)) for at in (0, 1)]).drop_null()
-    with_digits = pc.all(pc.match_substring_regex(ends, r"\d")).as_py() and not re.search(
-        r"\d", first[0] + first[1]
-    )
-    return bool(with_digits)
+    if others and others <= listed | on_top and not on_top & set(first[:2]):
+        return True
+    if (
+        others
+        and all(re.search(r"\d", cell) for cell in others)
+        and not re.search(r"\d", first[0] + first[1])
+    ):
+        return True
+    if len(table) > 20:
+        table.note(
+            f"the first row ({first[0]}, {first[1]}) is taken as an edge; if it is a header, pass --header"
+        )
+    return False
 
 
-def _among(table: Table, column: int, wanted: list[str]) -> list[str]:
-    # The first row is passed over, because a header may share a name with the edge list's.
-    text = table.text(column, slice(int(table.undecided), None))
-    return list(text.filter(pc.is_in(text, pa.array(wanted))).to_pylist())
+def _listed(nodes: Table, wanted: list[str]) -> tuple[set[str], set[str]]:
+    """The wanted cells in the node table's body, and in its first row, which may be a header."""
+    texts = (nodes.text(at, slice(int(nodes.undecided), None)) for at in range(min(len(nodes.names), 20)))
+    body = {cell for text in texts for cell in text.filter(pc.is_in(text, pa.array(wanted))).to_pylist()}
+    return body, set(nodes.row(0)) if nodes.undecided else set()
 
 
 def _recurs(table: Table, first: list[str]) -> bool:

@@ -113,11 +113,13 @@ def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
     names = [table.names[at] for at in ends]
     if len(table) and not kept.any():
         raise InputError(
-            f"{table.origin}: no row has both {names[0]!r} and {names[1]!r}. Name the two ends with --source-column and --target-column."
+            f"{table.origin}: no row has both {names[0]!r} and {names[1]!r}. "
+            "Name the two ends with --source-column and --target-column."
         )
     if not kept.all():
         rest.note(
-            f"left out {counted(int((~kept).sum()), 'row')} without both ends (first: {table.unit} {table.rows[int(kept.argmin())]})"
+            f"left out {counted(int((~kept).sum()), 'row')} without both ends (first: "
+            f"{table.unit} {table.rows[int(kept.argmin())]})"
         )
         sources, targets, rest = sources[kept], targets[kept], rest.take(np.flatnonzero(kept))
     originals = None
@@ -149,7 +151,8 @@ def _without_gap_markers(table: Table, ids: Cells, codes: Array) -> tuple[Cells,
     gaps = mask_of(pc.is_in(pc.utf8_lower(ids), GAPS))
     if 0 < (strays := int((words & ~gaps).sum())) <= 3:
         table.note(
-            f"the ids are numbers, except for {examples(ids.filter(words & ~gaps))}, kept as {counted(strays, 'node')}"
+            f"the ids are numbers, except for {examples(ids.filter(words & ~gaps))}, kept as "
+            f"{counted(strays, 'node')}"
         )
     if not gaps.any() or strays > 3:
         return ids, codes
@@ -176,7 +179,8 @@ def _padded(table: Table) -> Table:
     if odd.any():
         at = int(odd.argmax())
         raise InputError(
-            f"{table.place(at)}: {' '.join(table.row(at)).strip()[:60]!r} has another number of cells than the "
+            f"{table.place(at)}: {' '.join(table.row(at)).strip()[:60]!r} has another number of cells than "
+            "the "
             "other edges. Correct the line; for an adjacency list, pass --format adjlist."
         )
     return replace(table, names=numbered(3), columns=[table.columns[0], end, rest], ragged=False)

@@ -50,8 +50,10 @@ _SEGMENTS = {
 _OPENINGS = ("Asked about", "Called about", "Wrote in about", "Needs help with", "Complained about")
 _ENDINGS = ("", "", "; solved", "; will call back", "; passed to the shop")
 _CITIES = ("Leeds", "Bristol", "Glasgow", "Cardiff", "Belfast", "Norwich")
-_FIRST_NAMES = "Ada Amir Bea Chen Dara Eli Farah Gus Hana Ivo Jun Kofi Lena Mateo Nia Omar Pia Ravi Sara Tom Uma Vik Wen Yara"
-_LAST_NAMES = "Adeyemi Berg Costa Diaz Evans Fischer Gupta Haddad Ito Jones Khan Lee Moreau Novak Okafor Park Quinn Rossi Silva Walsh"
+_FIRST_NAMES = """Ada Amir Bea Bruno Chen Cora Dara Dev Eli Esme Farah Finn Gus Hana Hugo Ines Ivo Jade Jun
+Kofi Lena Luis Mateo Mei Nia Noor Omar Otto Pia Ravi Rosa Sara Sven Tara Tom Uma Vik Wen Yara Zoe"""
+_LAST_NAMES = """Adeyemi Ali Berg Brown Costa Das Diaz Evans Fischer Fox Gupta Haddad Hill Ito Jones Kaya Khan
+Kim Lee Lopez Mensah Moreau Murphy Novak Okafor Park Patel Quinn Reid Rossi Sato Silva Singh Walsh Wu Young"""
 _CIRCLE = 12
 """The mean size of a circle of people who call each other."""
 

@@ -12,8 +12,8 @@ import scipy.sparse as sp
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
 from nodewise.io.cells import Cells, as_text, cells_of, counted, examples, locate, spell
+from nodewise.io.files import read_json
 from nodewise.io.formats import format_of
-from nodewise.io.graph_files import read_json
 from nodewise.io.matrix_files import MATRIX_FORMATS, read_matrix
 from nodewise.io.options import Options
 from nodewise.io.table import Table

@@ -2,11 +2,13 @@
 
 import gzip
 import io
+import json
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import chardet
 
@@ -59,6 +61,15 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
 
 def read_text(path: Path, encoding: str | None) -> str:
     return read_utf8(path, encoding)[0].decode()
+
+
+def read_json(path: Path, encoding: str | None) -> Any:
+    text = read_text(path, encoding)
+    with reading_as(path, "JSON"):
+        document = json.loads(text)
+        if "\\u" in text:
+            json.dumps(document, ensure_ascii=False).encode()  # refuses half a surrogate pair
+        return document
 
 
 def check_size(path: Path, size: int, packed: int | None = None) -> None:

@@ -22,6 +22,8 @@ GRAPH_OUTPUTS = (".gexf", ".graphml")
 
 def format_of(path: Path) -> str:
     """The format that a file's name promises; ``text`` if it promises none."""
+    if path.is_dir():  # as Spark and Dask write it
+        return "parquet"
     name = split_sheet(path)[0].name.lower().removesuffix(".gz")
     return _BY_EXTENSION.get(name.rpartition(".")[2], "text") if "." in name else "text"
 

@@ -49,14 +49,22 @@ def is_result(table: Table) -> bool:
     if "label" not in folded or "source" not in folded:
         return False
     sources = pc.utf8_lower(table.text(folded.index("source")))
-    return "confidence" in folded or bool(pc.any(pc.is_in(sources, pa.array(["predicted", "prior"]))).as_py())
+    return bool((pc.mean(pc.is_in(sources, pa.array(["given", "predicted", "prior"]))).as_py() or 0) >= 0.5)
 
 
-def label_column(table: Table, target: str | None) -> int:
+def from_sheet(rows: Keyed, ids: Cells, options: Options) -> Source:
+    return from_column(rows, _label_column(rows.table, options.target), ids, options)
+
+
+def _label_column(table: Table, target: str | None) -> int:
     """In a label file, the target's column, `label`, or the only one beside the ids."""
     folded = [fold(name) for name in table.names]
     is_sheet = "label" in folded and bool({"reason", "origin", "source"} & set(folded))
-    if target is not None and not is_sheet and (found := match_column(table.resolve(target), table.names)) is not None:
+    if (
+        target is not None
+        and not is_sheet
+        and (found := match_column(table.resolve(target), table.names)) is not None
+    ):
         return found
     if len(folded) == 1 or "label" in folded:
         return folded.index("label") if "label" in folded else 0
@@ -78,14 +86,16 @@ def from_column(rows: Keyed, column: int, ids: Cells, options: Options, nodes: A
             pc.is_in(pc.utf8_lower(table.text(folded.index("source"))), pa.array(["predicted", "prior"]))
         )
         table.note(
-            f"left out {counted(int((keep & made).sum()), 'prediction')}; to confirm one, change its source to given"
+            f"left out {counted(int((keep & made).sum()), 'prediction')}; "
+            "to confirm one, change its source to given"
         )
         keep &= ~made
     kept = np.flatnonzero(keep)
     nodes = locate(rows.ids.take(kept), ids) if nodes is None else nodes[kept]
     if len(unknown := kept[nodes < 0]):
         raise InputError(
-            f"{table.place(*unknown[:3])}: {counted(len(unknown), 'label')} for ids that are not in the network "
+            f"{table.place(*unknown[:3])}: "
+            f"{counted(len(unknown), 'label')} for ids that are not in the network "
             f"({examples(rows.ids.take(unknown))}). Its ids look like {examples(ids)}. "
             "Correct the ids (a spreadsheet drops leading zeros and rounds long numbers), or delete the rows."
         )
@@ -120,8 +130,8 @@ def combine(
     sources: Sequence[Source], ids: Cells, originals: pd.Index, options: Options, notes: list[str]
 ) -> GivenLabels:
     name = next((s.name for s in sources if not re.fullmatch(r"(?i)label|text|column \d+", s.name)), "label")
-    if sources and options.target and fold(sources[0].name) == fold(options.target):
-        name = sources[0].name
+    if options.target and not is_place(options.target):
+        name = next((s.name for s in sources if fold(s.name) == fold(options.target)), options.target)
     if not sum(len(source.nodes) for source in sources):
         return GivenLabels(name=name)
     coded = pc.dictionary_encode(pa.concat_arrays([source.text for source in sources]))
@@ -206,7 +216,8 @@ def _check_classes(
     opening = f"{origin}: {name!r} has {count:,} different values ({', '.join(classes[:3])}, ...)"
     if count > MAX_CLASSES:
         raise InputError(
-            f"{opening}; the limit is {MAX_CLASSES:,} classes. Is it an id or a measurement? Group the values first."
+            f"{opening}; the limit is {MAX_CLASSES:,} classes. "
+            "Is it an id or a measurement? Group the values first."
         )
     if options.as_classes:
         return
@@ -215,7 +226,8 @@ def _check_classes(
         fractions = sum(not re.fullmatch(r"-?\d+(\.0)?", value) for value in numbers)
         if fractions > 20 or (count >= 100 and not _NAMED_AS_CLASSES.search(fold(name))):
             raise InputError(
-                f"{opening}, so it looks like a measurement. nodewise predicts classes: cut it into a few ranges first. {anyway}"
+                f"{opening}, so it looks like a measurement. nodewise predicts classes: "
+                f"cut it into a few ranges first. {anyway}"
             )
     known = set(classes)
     for value in classes:
@@ -228,11 +240,13 @@ def _check_classes(
     for value in classes:
         if value.lower() in {*MISSING, "unknown", "#n/a"}:
             notes.append(
-                f"{value!r} is taken as a class ({counted(sizes[value], 'node')}); if it means no label, pass --unlabelled '{value}'"
+                f"{value!r} is taken as a class ({counted(sizes[value], 'node')}); "
+                f"if it means no label, pass --unlabelled '{value}'"
             )
         elif value[-1] in ".,;!" and value[:-1] in known:
             notes.append(
-                f"{value!r} and {value[:-1]!r} are taken as two classes; if they are one, correct the spelling"
+                f"{value!r} and {value[:-1]!r} are taken as two classes; "
+                "if they are one, correct the spelling"
             )
 
 

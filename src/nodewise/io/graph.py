@@ -44,12 +44,18 @@ class Graph:
     def origin(self) -> str:
         return self.edges.origin
 
+    @property
+    def order(self) -> Cells | None:
+        """The ids in the order that a file without ids follows, if the graph lists its nodes."""
+        return None if self.nodes is None else self.ids
+
     def named_by(self, column: int) -> "Graph":
         """The graph with a node attribute as its ids."""
         assert self.nodes is not None
         if not can_name(names := self.nodes.text(column)):
             raise InputError(
-                f"{self.origin}: {self.nodes.names[column]!r} cannot be the id, because it has gaps or repeats. "
+                f"{self.origin}: {self.nodes.names[column]!r} cannot be the id, because it has gaps or "
+                "repeats. "
                 "Leave out --id, or name another column."
             )
         return replace(self, ids=names, originals=None)
@@ -72,11 +78,12 @@ def check_node_count(origin: str, count: int) -> None:
     memory.require(200 * count, f"{origin}, with {count:,} nodes,")
 
 
-def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0, **facts: Any) -> Graph:
+def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0) -> Graph:
     """An adjacency matrix, directed unless it is symmetric. Its ids are its row numbers."""
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(
-            f"{origin} holds {matrix.dtype} of shape {matrix.shape}, not a square adjacency matrix of numbers. "
+            f"{origin} holds {matrix.dtype} of shape {matrix.shape}, not a square adjacency matrix of "
+            "numbers. "
             "If these are node features, pass them with --features."
         )
     count = matrix.shape[0]
@@ -84,6 +91,7 @@ def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0, **facts:
     matrix = sp.csr_array(matrix.astype(np.float64))
     directed = bool((matrix != matrix.T).nnz)
     entries = sp.coo_array(matrix if directed else sp.triu(matrix))
-    edges = Table.of(origin, {"weight": pa.array(entries.data)}, entries.nnz, unit="entry")
-    facts = {"nodes": Table.of(origin, {}, count), "originals": np.arange(first_id, first_id + count)} | facts
-    return Graph(kind, ids, entries.row, entries.col, edges, directed, **facts)
+    weights = {} if (entries.data == 1).all() else {"weight": pa.array(entries.data)}
+    edges = Table.of(origin, weights, entries.nnz, unit="entry")
+    nodes, numbers = Table.of(origin, {}, count), np.arange(first_id, first_id + count)
+    return Graph(kind, ids, entries.row, entries.col, edges, directed, nodes, originals=numbers)

@@ -164,7 +164,7 @@ def _gather_drawing(data: dict[Any, Any]) -> None:
 def _spread_drawing(data: dict[Any, Any], keep_viz: bool = False) -> None:
     """GraphML keeps them as the attributes x, y, z, r, g, b and size."""
     found = dict(data.pop("graphics")) if isinstance(data.get("graphics"), dict) else {}
-    if np.shape(data.get("pos")) in ((2,), (3,)):
+    if np.shape(data.get("pos", ())) in ((2,), (3,)):
         found |= dict(zip("xyz", map(float, data.pop("pos")), strict=False))
     if not keep_viz and isinstance(data.get("viz"), dict):
         viz = data.pop("viz")

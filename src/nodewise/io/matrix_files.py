@@ -29,7 +29,7 @@ def read_matrix_graph(path: Path, kind: str) -> Graph:
     """The adjacency and the features are found by their usual names. Vectors can be targets only."""
     arrays = _arrays(path, kind)
     if kind == "mtx":
-        return from_matrix(str(path), "Matrix Market", arrays["matrix"], first_id=1, originals=None)
+        return replace(from_matrix(str(path), "Matrix Market", arrays["matrix"], first_id=1), originals=None)
     square = [name for name, a in arrays.items() if a.ndim == 2 and a.shape[0] == a.shape[1] > 1]
     features = _named(arrays, _FEATURES)
     if chosen := _named(dict.fromkeys(square), _ADJACENCY) or (

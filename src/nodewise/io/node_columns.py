@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ from nodewise.compute.types import Array
 from nodewise.io import given_labels
 from nodewise.io.cells import Cells, counted, locate, take
 from nodewise.io.leaks import filled_only_where_labelled
-from nodewise.io.names import find_column, fold, is_unnamed, match_column
+from nodewise.io.names import find_column, fold, match_column
 from nodewise.io.node_table import Keyed
 from nodewise.io.options import Options
 from nodewise.io.table import Table
 from nodewise.io.values import as_series, typed
 from nodewise.network.columns import Role, ignored, roles_of
 from nodewise.network.features import Features, Matrix, distinct_names
+
+_RESULT_COLUMN = r"((label|confidence)(_\d)?|predicted|source|set|accepted|p_.*)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +61,9 @@ class NodeColumns:
         wanted = self._options.target
         if wanted is None:
             return None
-        if named_elsewhere and match_column(wanted, self._names) is None:
-            if not self._names or match_column(wanted, named_elsewhere) is not None:
-                return None
+        elsewhere = not self._names or match_column(wanted, named_elsewhere) is not None
+        if named_elsewhere and elsewhere and match_column(wanted, self._names) is None:
+            return None
         self._target = self._find(wanted, "--target")
         part, at = self._places[self._target]
         return given_labels.from_column(part.rows, at, ids, self._options, part.nodes)
@@ -123,28 +126,29 @@ class NodeColumns:
         """Columns that are no features whatever their values, each with the reason."""
         reasons, label = {}, fold(label_name)
         results = {part for part in self._parts if given_labels.is_result(part.rows.table)}
+        predicted = [name.removesuffix("predicted") for name in self._names if name.endswith("_predicted")]
         for name, (part, at) in self._places.items():
             own = part.rows.table.names[at]
+            prefixes = ["", *predicted] if part in results else predicted
             if own in part.not_features:
-                reasons[name] = (
-                    "layout"
-                    if own in ("x", "y", "z") and "vertex" in part.not_features
-                    else "not a feature in this format"
-                )
-            elif (
-                part in results
-                or re.search(r"_(predicted|confidence|source)$", own)
-                and f"{own.rpartition('_')[0]}_predicted" in self._places
-            ):
+                reasons[name] = "not a feature in this format"
+            elif any(re.fullmatch(re.escape(prefix) + _RESULT_COLUMN, own) for prefix in prefixes):
                 reasons[name] = "an earlier prediction"
             elif label != "label" and fold(own) == label:
                 reasons[name] = "named as the target"
-            elif own.casefold().startswith(("unnamed", "__index")) and is_unnamed(own) and at == 0:
+            elif own.startswith("__index_level") or (at == 0 and re.fullmatch(r"unnamed[01]", fold(own))):
                 reasons[name] = "row numbers"
-        for given in self._options.ignore:
-            for name in [given] if match_column(given, self._names) is not None else given.split(","):
-                reasons[self._find(name.strip(), "--ignore")] = "--ignore"
-        return reasons
+        ignoring = (name for given in self._options.ignore for name in self._meant(given))
+        return reasons | dict.fromkeys(ignoring, "--ignore")
+
+    def _meant(self, given: str) -> list[str]:
+        """The columns that ``--ignore`` names: one, several with commas, or those that fit a pattern."""
+        if "*" in given and (
+            fit := [name for name in self._names if fnmatchcase(name.lower(), given.lower())]
+        ):
+            return fit
+        names = [given] if match_column(given, self._names) is not None else given.split(",")
+        return [self._find(name.strip(), "--ignore") for name in names]
 
     def _find(self, name: str, option: str) -> str:
         name = self._parts[0].rows.table.resolve(name) if self._parts else name

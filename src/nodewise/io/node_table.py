@@ -42,15 +42,15 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
     if table.undecided:
         table = table.decided(_has_header(table, known, holds, options))
     column = id_column(table, known, holds, options)
-    if (word := table.total_word()) and locate(pa.array([word]), known)[0] < 0:
-        if locate(table.text(column, slice(len(table) - 1, None)), known)[0] < 0:
-            table = table.without_last()
+    if table.total_word() and locate(table.text(column, slice(len(table) - 1, None)), known)[0] < 0:
+        table = table.without_last()
     ids = table.text(column)
     if ids.null_count:
         gaps = mask_of(pc.is_null(ids))
         _refuse_labels_without_id(table, gaps, holds, options)
         table.note(
-            f"left out {counted(ids.null_count, 'row')} without an id (first: {table.unit} {table.rows[int(gaps.argmax())]})"
+            f"left out {counted(ids.null_count, 'row')} without an id (first: "
+            f"{table.unit} {table.rows[int(gaps.argmax())]})"
         )
         table, ids = table.take(np.flatnonzero(~gaps)), ids.drop_null()
     rest = table.without(column, *(at for at, name in enumerate(table.names) if name == ROW_LABELS))
@@ -101,7 +101,8 @@ def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int
         close = list(filter(prefer, close)) or close
     if rival := [at for at in close[1:] if not table.text(at).equals(table.text(close[0]))]:
         raise InputError(
-            f"{table.origin}: both {names[close[0]]!r} and {names[rival[0]]!r} hold the graph's ids. Name one with --id."
+            f"{table.origin}: both {names[close[0]]!r} and {names[rival[0]]!r} hold the graph's ids. "
+            "Name one with --id."
         )
     return close[0]
 
@@ -128,7 +129,8 @@ def overlaps(table: Table, known: Cells, columns: list[int]) -> dict[int, int]:
 def _mismatch(table: Table, column: int, known: Cells, count: str, remedy: str) -> InputError:
     return InputError(
         f"{table.origin}: its ids do not match the graph's. The column {table.names[column]!r} "
-        f"({examples(table.text(column, slice(4)))}) holds {count} of the graph's {counted(len(known), 'id')} "
+        f"({examples(table.text(column, slice(4)))}) holds {count} of the graph's "
+        f"{counted(len(known), 'id')} "
         f"({examples(known)}). {remedy}"
     )
 
@@ -150,7 +152,8 @@ def _refuse_labels_without_id(table: Table, gaps: Array, holds: Holds, options: 
     for at in (at for at, name in enumerate(table.names) if fold(name) in wanted):
         if (lost := gaps & mask_of(pc.is_valid(table.text(at)))).any():
             raise InputError(
-                f"{table.place(int(lost.argmax()))}: there is a label, but no id. Fill in the id, or delete the row."
+                f"{table.place(int(lost.argmax()))}: there is a label, but no id. "
+                "Fill in the id, or delete the row."
             )
 
 

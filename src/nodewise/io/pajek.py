@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -188,7 +189,7 @@ def _has_arcs(
 
 
 def _columns(sections: list[_Section]) -> Iterator[tuple[str, Cells]]:
-    for title, values in zip(sections, sections[1:], strict=False):
+    for title, values in pairwise(sections):
         if title.keyword in _COLUMNS and values.keyword == "vertices":
             words = [word for _, text in values.lines for word in text.split()]
             if len(words) != (count := values.counts()[0]):

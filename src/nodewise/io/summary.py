@@ -59,7 +59,8 @@ class Reading:
         ]
         lines += [("" if at else "Columns", text) for at, text in enumerate(roles + facts["matrices"])]
         classes = _listed((f"{name} {count:,}" for name, count in facts["classes"].items()), 10)
-        labels = f"{facts['target']}: {facts['labelled']:,} labelled, {counted(len(facts['classes']), 'class', 'classes')} ({classes})"
+        count = counted(len(facts["classes"]), "class", "classes")
+        labels = f"{facts['target']}: {facts['labelled']:,} labelled, {count} ({classes})"
         lines.append(("Labels", labels if facts["labelled"] else "none"))
         if others := [
             f"{path}: {name}"

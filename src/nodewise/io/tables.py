@@ -116,6 +116,8 @@ def _read_parquet(path: Path) -> Table:
 
     with reading_as(path, "Parquet"):
         if path.is_dir():
+            if not any(path.rglob("*.parq*")) and not any(path.rglob("*.pq")):
+                raise InputError(f"{path} is a folder without Parquet files. Name a file in it.")
             check_size(path, sum(part.stat().st_size for part in path.rglob("*")))
             arrow = pq.read_table(path)
         else:

@@ -37,7 +37,8 @@ _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY_AND_MONTH = r"^(?P<first>\d{1,2})(?P<mark>[-/.])(?P<second>\d{1,2})[-/.](?:\d{4}|\d\d)(?:$|[ T,])"
 _DATE = (
     rf"(?i)^(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{{4}}|\d\d\.\d\d\.\d\d"
-    rf"|(\w{{3,9}}, )?(\d\d?[-. ]+{_MONTH}[-, ]+|{_MONTH} \d\d?(st|nd|rd|th)?,? )\d\d(\d\d)?)([ T,]+\d\d?:.*)?$"
+    rf"|(\w{{3,9}}, )?(\d\d?[-. ]+{_MONTH}[-, ]+|{_MONTH} \d\d?(st|nd|rd|th)?,? )\d\d(\d\d)?)([ "
+    r"T,]+\d\d?:.*)?$"
 )
 _SAMPLE = 500
 
@@ -80,7 +81,8 @@ def as_numbers(table: Table, column: int, options: Options) -> Array:
     values = _numbers(table, column, known, options)
     if len(bad := np.flatnonzero(np.isnan(values) & mask_of(pc.is_valid(known)))):
         raise InputError(
-            f"{table.place(bad[0])}: {table.names[column]} is {text[bad[0]].as_py()!r}, which is not a number. "
+            f"{table.place(bad[0])}: {table.names[column]} is {text[bad[0]].as_py()!r}, which is not a "
+            "number. "
             "Correct it, or pass --weight none."
         )
     return values
@@ -125,6 +127,8 @@ def _plain_numbers(table: Table, cells: Cells, options: Options) -> Cells | None
         single_digits = pc.max(pc.binary_length(cells)).as_py() == 1
         if not single_digits and _has_leading_zeros(cells):
             return None
+        if single_digits and len(table.names) > 200:  # a bag of words: an eighth of the memory and time
+            return numbers.cast(pa.int8())
         return numbers if kind == pa.int64() else whole_if_exact(numbers)
     return None
 
@@ -223,7 +227,8 @@ def _is_day_first(table: Table, column: int, text: Cells, options: Options) -> b
     if re.match(r"\d+\.", example := text[row].as_py()):
         return True
     raise InputError(
-        f"{table.place(row)}: the date {example} in the column {table.names[column]!r} may have the day or the "
+        f"{table.place(row)}: the date {example} in the column {table.names[column]!r} may have the day or "
+        "the "
         "month first, and the other dates do not settle it. Pass --day-first or --month-first."
     )
 

@@ -28,6 +28,7 @@ from nodewise.progress import track
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL = 1_048_575, 16_384, 32_767
 _ROWS_AT_ONCE = 100_000
+_CHANCE = re.compile(r"p_.+|confidence(_\d)?|doubt")
 
 
 def write_result(
@@ -114,8 +115,12 @@ def _delimited(frame: pd.DataFrame, separator: str) -> Iterator[bytes]:
     yield (
         separator.join(_fields(pa.array(map(str, frame.columns), pa.string()), separator).to_pylist()) + "\n"
     ).encode()
+    # Seven digits are enough for a probability.
+    chances = [
+        name for name, kind in frame.dtypes.items() if kind == np.float64 and _CHANCE.fullmatch(str(name))
+    ]
     for start in track(range(0, len(frame), _ROWS_AT_ONCE), "Writing"):
-        part = frame.iloc[start : start + _ROWS_AT_ONCE]
+        part = frame.iloc[start : start + _ROWS_AT_ONCE].astype(dict.fromkeys(chances, np.float32))
         lines = pc.binary_join_element_wise(
             *(_fields(cells_of(values), separator) for _, values in part.items()), separator
         )
@@ -156,7 +161,8 @@ def _write_excel(frame: pd.DataFrame, temporary: Path, path: Path) -> None:
 
     if len(frame) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
         raise InputError(
-            f"{path}: Excel holds {_EXCEL_ROWS:,} rows, and the result has {len(frame):,}. Use .csv or .parquet."
+            f"{path}: Excel holds {_EXCEL_ROWS:,} rows, and the result has {len(frame):,}. "
+            "Use .csv or .parquet."
         )
     names = [str(name) for name in frame.columns]
     columns = [cells_of(values) for _, values in frame.items()]

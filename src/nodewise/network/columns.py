@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
 
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 _JUDGED_ROWS = 20_000
 _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)($|\W)|^unnamed)|[a-z](Id|ID)$")
 _LAYOUT = {"x", "y", "z", "r", "g", "b", "size", "color", "colour"}
@@ -62,9 +63,6 @@ def as_arrow(values: "pd.Series[Any]") -> Any:
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-_LISTS = list | tuple | set | frozenset | np.ndarray
-
-
 def _as_tokens(cell: Any) -> list[str]:
     if isinstance(cell, _LISTS):
         return [str(token) for token in cell]
@@ -74,8 +72,7 @@ def _as_tokens(cell: Any) -> list[str]:
 def layout_columns(names: list[str]) -> list[str]:
     """The columns that a drawing program added. Alone, ``x`` or ``size`` may well be a measurement."""
     folded = {name.casefold() for name in names}
-    drawn = {"x", "y"} <= folded and ({"r", "g", "b"} <= folded or bool({"color", "colour"} & folded))
-    drawn = drawn or {"x", "y", "size", "label"} <= folded
+    drawn = {"x", "y"} <= folded and ({"r", "g", "b"} <= folded or bool({"size", "color", "colour"} & folded))
     return [name for name in names if name.casefold() in _LAYOUT] if drawn else []
 
 

@@ -34,7 +34,8 @@ def command(folder: Path) -> None:
     for path, content in contents.items():
         if not _is_free(path, content):
             raise InputError(
-                f"{path} is not the demo's own file, and is left as it is. Name another folder: nodewise demo DIR"
+                f"{path} is not the demo's own file, and is left as it is. Name another folder: "
+                "nodewise demo DIR"
             )
     folder.mkdir(parents=True, exist_ok=True)
     graph, table = (_save(path, content) for path, content in contents.items())
