@@ -89,7 +89,7 @@ class Simulation:
         return self._runs.groupby(["network", "strategy", "labels"], sort=False)[SAMPLE].mean().reset_index()
 
     def labels_needed(self, accuracy: float | None = None) -> pd.DataFrame:
-        """Where each curve first reaches an accuracy: by default ``reach``, or random's at the largest budget.
+        """Where each curve first reaches an accuracy: by default ``reach``, or random's final one.
 
         ``labels`` is interpolated between budgets, never below the smallest, and NaN if the accuracy
         was not reached. ``saving`` is how many times as many labels random selection needs.
@@ -104,7 +104,7 @@ class Simulation:
         return pd.DataFrame(rows, columns=[*_CURVE, "target", "labels", "saving"])
 
     def regression(self) -> pd.DataFrame:
-        """Theil-Sen lines of the share of wins on clustering and on path length, with 95% limits of the slope.
+        """Theil-Sen lines of the share of wins on clustering and on path length, with 95% slope limits.
 
         It needs three networks or more, and is empty otherwise.
         """
