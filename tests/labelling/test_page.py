@@ -1,5 +1,8 @@
 """The page in a real browser, against the real command."""
 
+import signal
+import sys
+
 import pandas as pd
 import psutil
 import pytest
@@ -147,6 +150,27 @@ def test_correcting_labels_by_audit_search_history_and_merging(page, browser, tm
         expect(page.locator("#choices .class-name")).to_have_text(["green", "red"])
         page.keyboard.press("u")
         expect(page.locator("#choices .class-name")).to_have_text(["blue", "green", "red"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs another process's resource limits")
+def test_a_disk_that_takes_no_more_then_ctrl_c(page, tmp_path, capfd):
+    store = tmp_path / "labels.db"
+    with label_server(*files(tmp_path)) as server:
+        page.goto(server.address)
+        first = answer(page, typed="red")
+        second, process = shown(page), psutil.Process(server.pid)
+        usual = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (1000, usual[1]))
+        page.keyboard.press("1")
+        expect(page.locator("#error")).to_contain_text("cannot be written")
+        assert (shown(page), read_labels(store)) == (second, {first: "red"})
+        process.rlimit(psutil.RLIMIT_FSIZE, usual)
+        answer(page, "1")
+        expect(page.locator("#error")).to_be_hidden()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 0
+    assert read_labels(store) == {first: "red", second: "red"}
+    assert capfd.readouterr().err.splitlines()[-1].startswith(f"{store} holds 2 labels")
 
 
 def test_hostile_text_is_shown_as_text_and_fits_a_phone(page, tmp_path):

@@ -41,6 +41,8 @@ class Ledger:
         self.absent: dict[str, Decision] = {}
         """Decisions on nodes that the network no longer has."""
         self._order = list(self._given_classes)
+        # Finding a text id among a million numbers takes longer than a key press may.
+        self._position: dict[str, int] = {}
         self.revision = 0
         self.catch_up()
 
@@ -94,8 +96,10 @@ class Ledger:
             self._order, steps = list(self._given_classes), self._store.standing_steps()
         for step in steps:
             self._follow_classes(step)
-        for (id_, decision), node in zip(changes.items(), self._network.find(changes).tolist(), strict=True):
-            if node >= 0:
+        if new := [id_ for id_ in changes if id_ not in self._position]:
+            self._position.update(zip(new, self._network.find(new).tolist(), strict=True))
+        for id_, decision in changes.items():
+            if (node := self._position[id_]) >= 0:
                 self._follow_node(node, decision)
             elif decision and decision.label is not None:
                 self.absent[id_] = decision
@@ -112,6 +116,7 @@ class Ledger:
                 raise ConflictError(
                     f"This node was changed in another tab, and now {now}. Nothing was saved."
                 )
+            self._position[decision.node] = node
             origin = self.origin(node)
             decision = decision._replace(label=name, origin=decision.origin if origin is None else origin)
             return self._store.append("label" if name else "clear" if present else "skip", [decision], name)

@@ -11,6 +11,7 @@ from nodewise.insight.learning import Stage, recent_labels, trend
 from nodewise.labelling.downloads import prediction_file
 from nodewise.labelling.offers import Offer
 from nodewise.network import Labels, Network, Origin
+from nodewise.report.doubts import worth_a_look
 
 _WATCHED_NODES = 5000
 _MOST_STAGES = 60
@@ -70,9 +71,11 @@ class Model:
         codes = prediction.decisions.codes(prediction.probabilities).astype(np.int16)
         return Guesses(labels.classes.tolist(), codes, prediction.confidence.astype(np.float16))
 
-    def assess(self, labels: Labels, added: Array) -> dict[str, Any]:
+    def assess(self, labels: Labels, added: Array) -> dict[str, Any] | None:
         """The estimate, its course so far, and its trend. ``added`` are this store's labels, oldest first."""
         prediction = self._fit(labels)
+        if not np.isfinite(prediction.assessment.interval).all():
+            return None
         # A stage with a class that has since been renamed or merged no longer compares.
         known = set(labels.classes)
         stages = [s for s in self._stages if s.labels < len(labels) and set(s.answers) <= known]
@@ -92,11 +95,10 @@ class Model:
         }
 
     def doubt(self, labels: Labels) -> list[Doubt]:
-        """The labels for which a model that has not seen them prefers another class."""
         found = nw.audit(
             self.network, labels, self.settings.method, self.settings.seed, prediction=self._fit(labels)
         )
-        found = found[found["p_likelier"] > found["p_label"]].head(_MOST_DOUBTS)
+        found = worth_a_look(found).head(_MOST_DOUBTS)
         nodes = self.network.positions(found["id"]).tolist()
         return list(map(Doubt, nodes, found["label"], found["likelier"]))
 

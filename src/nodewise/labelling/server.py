@@ -34,9 +34,15 @@ def serve(session: Session, listener: socket.socket, announce: Callable[[str], N
     config = uvicorn.Config(
         app, log_level="error", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=2
     )
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            session.learner.close()  # first, so that no download is left waiting for the model
+            await super().shutdown(sockets)
+
     with closing(session.learner):
         session.learner.start()
         announce(f"{root}/{token}/")
         if browser:
             threading.Thread(target=webbrowser.open, args=(f"{root}/{ticket}/",), daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        Server(config).run([listener])

@@ -27,15 +27,16 @@ class Worker:
 
     def call(self, method: str, *arguments: Any) -> Any:
         with self._turn:
-            if self._closed:
-                raise WorkerError("nodewise is stopping.")
             try:
+                if self._closed:
+                    raise EOFError
                 if self._process is None or not self._process.is_alive():
                     self._start()
                 self._pipe.send((method, arguments))
                 failure, result = self._pipe.recv()
             except (EOFError, OSError):
-                raise WorkerError("The model's process ended, perhaps for lack of memory.") from None
+                cause = "nodewise is stopping" if self._closed else "perhaps it ran out of memory"
+                raise WorkerError(f"The model's process ended: {cause}.") from None
         if failure:
             raise WorkerError(failure)
         return result

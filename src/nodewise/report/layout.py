@@ -9,10 +9,10 @@ from scipy.spatial import KDTree
 from nodewise.compute.types import Array, Sparse
 from nodewise.network import Network, per_network
 
-MOST_NODES = 1200
+MOST_NODES = 1500
 WIDTH = 1.4
 """Of a drawing whose height is 1."""
-_STEPS = 250
+_STEPS = 200
 
 
 class Drawing(NamedTuple):
@@ -29,7 +29,7 @@ def drawing(network: Network) -> Drawing:
     rng = np.random.default_rng(0)
     nodes = np.arange(len(network)) if len(network) <= MOST_NODES else _explored(network.links, rng)
     links = network.links[nodes][:, nodes]
-    spacing = min(0.58 / np.sqrt(len(nodes)), 0.06)
+    spacing = min(0.62 / np.sqrt(len(nodes)), 0.06)
     places = _parted(_framed(_placed(links, rng)), spacing, rng)
     return Drawing(nodes, places, np.column_stack(sp.triu(links).nonzero()), spacing)
 

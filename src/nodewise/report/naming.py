@@ -20,7 +20,7 @@ def name_column(network: Network) -> Hashable | None:
     for column in table.columns:
         if _NAME_LIKE.search(str(column).casefold()) and not pd.api.types.is_numeric_dtype(table[column]):
             sample = table[column].head(1000).dropna().astype(str)
-            if sample.nunique() > len(sample) / 2:
+            if sample.nunique() > min(len(sample) / 2, 100):
                 return column
     return None
 

@@ -7,7 +7,7 @@ const MOST_BUTTONS = 18;
 
 const NOTHING_LEFT = {
   next: ["No node is left to label", "Go through the doubtful labels, or download the results."],
-  audit: ["No doubtful labels", "A label appears here when a model that has not seen it prefers another class."],
+  audit: ["No doubtful labels", "A label appears here when the rest of the data clearly contradicts it."],
 };
 
 function why(card) {
@@ -48,7 +48,7 @@ export function showCard(card, way, open) {
 
 export function showChoices(card, classes, choose) {
   const noteOn = (name) => {
-    if (name === card.label) return "now";
+    if (name === card.label) return "keep";
     if (name === card.likelier) return "likelier";
     return name === card.guess?.[0] ? `guess ${percent(card.guess[1])}` : null;
   };

@@ -47,8 +47,10 @@ function show(answer, reachedBy) {
   if (!classes.length) $("#typed").focus();
 }
 
+const fetchNext = () => (view === "audit" ? call("next_doubtful", { passed }) : call("next", { tab }));
+
 async function advance() {
-  show(await (view === "audit" ? call("next_doubtful", { passed }) : call("next", { tab })), view);
+  show(await fetchNext(), view);
   scrollTo(0, 0);
 }
 
@@ -121,12 +123,12 @@ function switchTo(next) {
 async function poll() {
   const before = actions;
   try {
-    const { status } = await call("status", { tab });
+    const answer = await (card ? call("status", { tab }) : fetchNext());
     if (!busy && actions === before) {
       if (offline) say($("#error"), null);
       offline = false;
-      if (showStatus(status)) draw();
-      if (!card && (view === "next" || status.doubts > passed.length)) await act(advance);
+      if (answer.card) show(answer, view);
+      else if (showStatus(answer.status)) draw();
     }
   } catch (error) {
     offline = true;

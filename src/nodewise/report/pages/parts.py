@@ -67,4 +67,4 @@ def table_of(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> Tab
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

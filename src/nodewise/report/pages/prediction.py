@@ -7,10 +7,11 @@ from nodewise.api.diagnose import diagnose
 from nodewise.api.prediction import Prediction
 from nodewise.methods.registry import METHODS
 from nodewise.report import layout, plots
+from nodewise.report.doubts import worth_a_look
 from nodewise.report.naming import display_names, shortened
 from nodewise.report.pages.diagnosis import signal_section
 from nodewise.report.pages.parts import Figure, Page, Panel, Section, Swatch, Table, counted
-from nodewise.report.plots.canvas import MOST_ROWS, class_colours, largest
+from nodewise.report.plots.canvas import MOST_ROWS, class_colours
 from nodewise.report.plots.prediction import to_predict
 
 _NODES_LISTED = 10
@@ -18,18 +19,26 @@ _FEWEST_HELD_OUT = 10
 
 
 def prediction_page(prediction: Prediction) -> Page:
-    page = _answer(prediction)
-    page.sections.append(Section("", [_picture(prediction), _classes(prediction)]))
-    testable = np.count_nonzero(prediction.given.counts) > 1 and not np.isnan(prediction.estimated_accuracy)
+    page, opening = _answer(prediction), [_picture(prediction), _classes(prediction)]
+    page.sections.append(Section("", opening))
     if prediction.ranking is not None:
         page.sections.append(Section("Where to look first", [_top_of_ranking(prediction)]))
-    if testable and len(prediction.assessment.labels) >= _FEWEST_HELD_OUT:
-        page.sections += [
-            _trust(prediction),
-            signal_section(diagnose(prediction.network, prediction.given, columns=(), permutations=1)),
-        ]
-    if testable:
-        page.sections.append(Section("What to check by hand", _doubts(prediction)))
+    if np.count_nonzero(prediction.given.counts) < 2 or np.isnan(prediction.estimated_accuracy):
+        return page
+    if len(to_predict(prediction)):
+        reading = "Those on the left are close to guesses."
+        opening.append(Panel("How sure are the predictions?", reading, plots.confidence(prediction)))
+    next_steps = _doubts(prediction)
+    if len(prediction.assessment.labels) >= _FEWEST_HELD_OUT:
+        diagnosis = diagnose(prediction.network, prediction.given, columns=(), permutations=1)
+        whose = " These accuracies are those of the auto method." * (prediction.method != "auto")
+        page.sections += [_trust(prediction), signal_section(diagnosis, diagnosis.explanation + whose)]
+        if prediction.method in METHODS:
+            reading = (
+                "The same method with fewer labels. If the line still rises at its end, more should help."
+            )
+            next_steps.append(Panel("Would more labels help?", reading, plots.learning_curve(prediction)))
+    page.sections.append(Section("What to do next", next_steps))
     return page
 
 
@@ -78,7 +87,7 @@ def _answer(prediction: Prediction) -> Page:
         page.figures.append(
             Figure(f"{sets['mean_size']:.2f}", f"classes in an average {sets['coverage']:.0%} set")
         )
-        page.lead += f" About the sets: {prediction.decisions.sets}"
+        page.lead += f" Each node also has a set of likely classes. {prediction.decisions.sets}"
     if facts["prior"]:
         page.warnings.append(
             f"Nothing is known about {counted(facts['prior'], 'node')}: no label can be reached from there, "
@@ -111,7 +120,7 @@ def _classes(prediction: Prediction) -> Panel:
             f"{predicted[code]:,}",
             f"{recall[classes[code]]:.0%}" if classes[code] in recall else "–",
         ]
-        for code in largest(sizes)
+        for code in np.argsort(-sizes, kind="stable")[:MOST_ROWS]
     ]
     reading = (
         "“Found” is the share of a class's labels that the model got right when they were hidden from it."
@@ -139,25 +148,19 @@ def _trust(prediction: Prediction) -> Section:
             plots.confusion(prediction),
         ),
     ]
-    if len(to_predict(prediction)):
-        reading = "Predictions on the right are safe to use. Those on the left are close to guesses."
-        panels.append(Panel("How sure are the predictions?", reading, plots.confidence(prediction)))
-    if prediction.method in METHODS:
-        reading = "The same method with fewer labels. If the line still rises at its end, more should help."
-        panels.append(Panel("Would more labels help?", reading, plots.learning_curve(prediction)))
     lead = "Labels were hidden from the model in turn, and its answers compared with them."
     if not prediction.assessment.representative.all():
-        lead += " Some were suggested for being hard, which makes the first two pictures look worse."
+        lead += " Some were suggested for being hard, which makes these pictures look worse."
     return Section("How far to trust it", panels, lead)
 
 
 def _doubts(prediction: Prediction) -> list[Panel]:
     method = prediction.method if prediction.method in METHODS else "auto"
     found = audit(prediction.network, prediction.given, method, prediction=prediction)
-    found = found[found["p_likelier"] > found["p_label"]].head(_NODES_LISTED - 2)
+    found = worth_a_look(found).head(_NODES_LISTED - 2)
     panels = []
     if len(found):
-        found["id"] = display_names(prediction.network, prediction.network.positions(found["id"]))
+        found["name"] = display_names(prediction.network, prediction.network.positions(found["id"]))
         reading = "The rest of the data points to another class for these. “nodewise audit” lists them all."
         panels.append(Panel("Given labels that look wrong", reading, plots.doubtful(found)))
     if len(nodes := to_predict(prediction)):
@@ -170,7 +173,7 @@ def _doubts(prediction: Prediction) -> list[Panel]:
 def _top_of_ranking(prediction: Prediction) -> Panel:
     nodes = to_predict(prediction)
     chances = prediction.probabilities[nodes, prediction.decisions.positive]
-    top = np.argsort(-chances, kind="stable")[: 2 * _NODES_LISTED]
+    top = np.argsort(-chances, kind="stable")[:_NODES_LISTED]
     table = _node_table(prediction, nodes[top], "Probability", chances[top])
     return Panel(
         "The top of the ranking", "The unlabelled nodes that are likeliest to be positive.", table=table

@@ -8,7 +8,7 @@ from nodewise.report.plots.simulation import mean_gains
 _NEEDED = {
     "strategy": ("Strategy", ""),
     "labels": ("Labels needed", ",.0f"),
-    "saving": ("Times fewer", ".1f"),
+    "saving": ("Saving", ".1f"),
 }
 _SAMPLES = {
     "strategy": ("Strategy", ""),
@@ -29,7 +29,7 @@ def simulation_page(simulation: Simulation) -> Page:
     page = Page("Which nodes to label", headline.removesuffix("."), lead.strip())
     gains = mean_gains(simulation, simulation.curves())
     page.figures = [
-        Figure(f"{100 * gain:+.1f}", f"points over random for {name}") for name, gain in gains.head(4).items()
+        Figure(f"{100 * gain:+.1f} points", f"{name}, against random") for name, gain in gains.head(4).items()
     ]
     page.sections = [_curves(simulation), _overall(simulation), _samples(simulation)]
     return page
@@ -45,7 +45,8 @@ def _curves(simulation: Simulation) -> Section:
         plot = plots.learning_curves(simulation, str(network), str(method))
         fewest = rows.sort_values("labels", kind="stable").head(_MOST_STRATEGIES_LISTED)
         reach = (
-            "That is what random selection got from the most labels. A dash means that it was not reached."
+            "Random selection got there at its last budget. A saving of 2 means half its labels; "
+            "a dash means never."
         )
         reach += f" These are the best {len(fewest)} of {len(rows)}." * (len(fewest) < len(rows))
         panels += [
@@ -89,10 +90,9 @@ def _samples(simulation: Simulation) -> Section:
     panels, samples = [], simulation.samples()
     for network, rows in samples.groupby("network", sort=False):
         first = rows[rows["labels"] == rows["labels"].min()].sort_values("divergence", kind="stable")
-        title = f"The first {counted(first['labels'].iloc[0], 'pick')}" + f" on {network}" * (
-            len(rows) < len(samples)
-        )
-        panels.append(Panel(title, "", table=table_of(first, _SAMPLES), wide=len(rows) == len(samples)))
+        title, alone = f"The first {counted(first['labels'].iloc[0], 'pick')}", len(rows) == len(samples)
+        table = table_of(first, _SAMPLES)
+        panels.append(Panel(title if alone else f"{title} on {network}", "", table=table, wide=alone))
     lead = (
         "Divergence is 0 when the picks have the same mix of classes as the whole network. Kept is the "
         "share of a neighbour strategy's draws that found a new node."

@@ -87,9 +87,20 @@ def in_percent(axis: Any) -> None:
     axis.set_major_formatter(lambda share, _: f"{round(100 * share, 2) + 0:g}%")
 
 
+def by_labels(axes: Axes, counts: Sequence[int]) -> None:
+    """Numbers of labels on a log scale, on which accuracy rises about linearly. Crowded ticks are left out."""
+    ticks = [min(counts)]
+    for count in sorted(counts):
+        if count > ticks[-1] * (max(counts) / min(counts)) ** 0.12:
+            ticks.append(count)
+    axes.set(xscale="log", xlabel="Labels")
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.minorticks_off()
+
+
 def class_colours(sizes: Array) -> list[str]:
-    """A colour for each class. Where they run out, the smallest classes are grey."""
-    coloured = dict(zip(largest(sizes, len(CLASS_COLOURS)).tolist(), CLASS_COLOURS, strict=False))
+    """A colour for each class, from the largest down. Where they run out, the rest are grey."""
+    coloured = dict(zip(np.argsort(-sizes, kind="stable").tolist(), CLASS_COLOURS, strict=False))
     return [coloured.get(code, FAINT) for code in range(len(sizes))]
 
 

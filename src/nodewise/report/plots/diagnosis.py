@@ -10,11 +10,11 @@ from nodewise.views.measures import MEASURES
 
 _SOURCES = {
     "baseline": "Commonest class",
-    "features": "Columns alone",
+    "features": "Features alone",
     "graph": "Links alone",
     "both": "Both",
 }
-_INDICES = {"moran": "Moran's I", "geary": "Geary's c", "contiguity": "Contiguity ratio"}
+INDICES = {"moran": "Moran's I", "geary": "Geary's c", "contiguity": "Contiguity ratio"}
 
 
 def graph_against_features(diagnosis: Diagnosis) -> Plot:
@@ -41,8 +41,8 @@ def mixing(diagnosis: Diagnosis) -> Plot:
 
 def autocorrelation(diagnosis: Diagnosis, index: str = "moran", kind: str = "class") -> Plot:
     """An ``index`` (moran, geary or contiguity) of each class or column, beside its value by chance."""
-    if index not in _INDICES:
-        raise InputError(f"There is no index {index!r}. {did_you_mean(index, _INDICES)}")
+    if index not in INDICES:
+        raise InputError(f"There is no index {index!r}. {did_you_mean(index, INDICES)}")
     rows = diagnosis.indices.query("kind == @kind").dropna(subset="value")
     rows = rows[rows["index"] == index]
     rows = rows.iloc[largest((rows["value"] - rows["expected"]).abs().to_numpy())]
@@ -51,7 +51,7 @@ def autocorrelation(diagnosis: Diagnosis, index: str = "moran", kind: str = "cla
         axes.hlines(places, rows["low"], rows["high"], color=ACCENT, alpha=0.35, linewidth=3)
         axes.plot(rows["value"], places, "o", color=ACCENT)
         axes.vlines(rows["expected"], places - 0.5, places + 0.5, color=SOFT, linestyle="--", linewidth=1)
-        axes.set_xlabel(f"{_INDICES[index]} (dashed: by chance)")
+        axes.set_xlabel(f"{INDICES[index]} (dashed: by chance)")
     return figure
 
 
@@ -68,5 +68,11 @@ def measure_by_class(diagnosis: Diagnosis, measure: str = "pagerank") -> Plot:
         axes.hlines(places, rows["q1"], rows["q3"], color=ACCENT, alpha=0.3, linewidth=8)
         axes.plot(rows["median"], places, "o", color=ACCENT)
         axes.locator_params(axis="x", nbins=4)
-        axes.set_xlabel(MEASURES[measure].title)
+        axes.set_xlabel(measure_title(diagnosis, measure))
     return figure
+
+
+def measure_title(diagnosis: Diagnosis, measure: str) -> str:
+    title = MEASURES[measure].title
+    title = title if diagnosis.profile.directed else title.removeprefix("in-").removeprefix("out-")
+    return title[0].upper() + title[1:]

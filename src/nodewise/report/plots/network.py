@@ -21,9 +21,12 @@ def network(prediction: Prediction, legend: bool = True) -> Plot:
     is_given = np.isin(nodes, prediction.given.nodes)
     edges = np.random.default_rng(0).permutation(edges)[:_MOST_EDGES]
     with canvas(_INCHES / layout.WIDTH + 0.7 * legend, _INCHES) as (figure, axes):
-        opacity = float(np.clip(8 / np.sqrt(len(edges) + 1), 0.14, 0.5))
-        axes.add_collection(LineCollection(list(places[edges]), color=SOFT, alpha=opacity, linewidth=0.5))
-        size = 0.8 * spacing
+        # Long links cross the whole picture, and would fog it.
+        lengths = np.linalg.norm(places[edges[:, 0]] - places[edges[:, 1]], axis=1)
+        opacities = np.clip(12 / np.sqrt(len(edges) + 1) * 0.1 / (lengths + 0.02), 0.04, 0.45).round(2)
+        strokes = [(SOFT, opacity) for opacity in opacities]
+        axes.add_collection(LineCollection(list(places[edges]), colors=strokes, linewidth=0.4 + 8 * spacing))
+        size = 0.92 * spacing
         dots = EllipseCollection(
             size,
             size,
@@ -33,7 +36,7 @@ def network(prediction: Prediction, legend: bool = True) -> Plot:
             offset_transform=axes.transData,
             facecolors=[colours[code] for code in codes[nodes]],
             edgecolors=[INK if given else "white" for given in is_given],
-            linewidths=np.where(is_given, 0.6 + 22 * spacing, 0.3).tolist(),
+            linewidths=np.where(is_given, 0.7 + 20 * spacing, 0.3).tolist(),
             zorder=3,
         )
         axes.add_collection(dots)

@@ -8,8 +8,18 @@ from nodewise.api.prediction import Prediction
 from nodewise.compute.types import Array
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import Source
+from nodewise.network import Labels, Origin
 from nodewise.report.palette import ACCENT, FAINT, SOFT, WARN
-from nodewise.report.plots.canvas import Plot, canvas, caption, in_percent, largest, row_canvas, share_matrix
+from nodewise.report.plots.canvas import (
+    Plot,
+    by_labels,
+    canvas,
+    caption,
+    in_percent,
+    largest,
+    row_canvas,
+    share_matrix,
+)
 from nodewise.validation.metrics import wilson_interval
 
 _LABELS_A_BIN = 20
@@ -52,10 +62,10 @@ def reliability(prediction: Prediction) -> Plot:
 def confidence(prediction: Prediction) -> Plot:
     """How many predictions have each level of confidence."""
     values = np.clip(prediction.confidence[to_predict(prediction)], 0, 1)
-    with canvas() as (figure, axes):
+    with canvas(2.1, 4.0) as (figure, axes):
         axes.hist(values, 20, range=(0, 1), color=ACCENT, rwidth=0.88)
-        axes.set(xlabel="Confidence", ylabel="Predicted nodes", xlim=(0, 1))
-        axes.locator_params(axis="y", nbins=5, integer=True)
+        axes.set(xlabel="Confidence", ylabel="Nodes", xlim=(0, 1))
+        axes.locator_params(axis="y", nbins=3, integer=True)
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.grid(axis="y")
         in_percent(axes.xaxis)
@@ -63,26 +73,22 @@ def confidence(prediction: Prediction) -> Plot:
 
 
 def learning_curve(prediction: Prediction, method: str | Method | None = None, seed: int = 0) -> Plot:
-    """The estimated accuracy from an eighth, a quarter, half and all of the labels. It refits three times.
+    """The accuracy from an eighth, a quarter, half and all of the labels. It refits three times.
 
     A prediction that was made with a configured ``method`` needs it again here.
     """
-    given = prediction.given
-    order = np.random.default_rng(seed).permutation(len(given))
-    subsets = [given[np.sort(order[: int(share * len(given))])] for share in _SHARES_OF_LABELS]
-    usable = [
-        labels for labels in subsets if len(labels) >= _FEWEST_LABELS and np.count_nonzero(labels.counts) > 1
-    ]
-    found = [
-        classify(prediction.network, labels, method or prediction.method, seed).assessment
-        for labels in usable
-    ]
-    found.append(prediction.assessment)
-    counts = [len(labels) for labels in (*usable, given)]
+    given, points = prediction.given, []
+    turn = np.random.default_rng([seed, len(given)]).permutation(len(given))
+    for share in _SHARES_OF_LABELS:
+        seen = turn < int(share * len(given))
+        if seen.sum() >= _FEWEST_LABELS and np.count_nonzero(given[seen].counts) > 1:
+            fewer = classify(prediction.network, given[seen], method or prediction.method, seed)
+            points.append(_tested(fewer, given[~seen & (given.origins != Origin.SUGGESTED)]))
+    points.append((len(given), prediction.assessment.accuracy, *prediction.assessment.interval))
+    counts, accuracies, low, high = zip(*points, strict=True)
     with canvas() as (figure, axes):
-        low, high = np.transpose([each.interval for each in found])
         axes.fill_between(counts, low, high, color=ACCENT, alpha=0.13, linewidth=0)
-        axes.plot(counts, [each.accuracy for each in found], "o-", color=ACCENT, mec="white", markersize=7)
+        axes.plot(counts, accuracies, "o-", color=ACCENT, markeredgecolor="white", markersize=7)
         axes.axhline(baseline := prediction.assessment.baseline, color=FAINT, linestyle="--")
         axes.annotate(
             "always the commonest class",
@@ -92,20 +98,30 @@ def learning_curve(prediction: Prediction, method: str | Method | None = None, s
             ha="right",
             color=SOFT,
         )
-        axes.set_xscale("log")
-        axes.set_xticks(counts, [f"{count:,}" for count in counts])
-        axes.minorticks_off()
-        axes.set(xlabel="Labels used", ylabel="Estimated accuracy")
+        by_labels(axes, counts)
+        axes.set(ylabel="Accuracy", ylim=(None, 1.02))
         axes.grid(axis="y")
         in_percent(axes.yaxis)
     return figure
+
+
+def _tested(prediction: Prediction, unseen: Labels) -> tuple[int, float, float, float]:
+    """Labels used, and the accuracy with its interval: on the unseen labels, if there are enough."""
+    if len(unseen) < _LABELS_A_BIN:
+        return len(prediction.given), prediction.assessment.accuracy, *prediction.assessment.interval
+    right = float(np.mean(prediction.probabilities[unseen.nodes].argmax(axis=1) == unseen.codes))
+    low, high = wilson_interval(right, len(unseen))
+    return len(prediction.given), right, float(low), float(high)
 
 
 def doubtful(audit: pd.DataFrame, count: int = 10) -> Plot:
     """The first rows of ``audit``'s table: the probability of the given label, and of the likelier one."""
     rows = audit.head(count)
     places = np.arange(len(rows))
-    with row_canvas(rows["id"].tolist(), pitch=0.42) as (figure, axes):
+    with row_canvas(rows["id"].tolist(), pitch=0.44) as (figure, axes):
+        if "name" in rows:
+            lines = zip(rows["name"], map(str, rows["id"]), strict=True)
+            axes.set_yticklabels(["\n".join(map(caption, dict.fromkeys(pair))) for pair in lines], size=9.5)
         axes.hlines(places, rows["p_label"], rows["p_likelier"], color=FAINT)
         for column, colour, side, wording in (
             ("label", WARN, "left", "given"),
@@ -113,8 +129,8 @@ def doubtful(audit: pd.DataFrame, count: int = 10) -> Plot:
         ):
             axes.plot(rows[f"p_{column}"], places, "o", color=colour)
             for place, name in enumerate(rows[column]):
-                text = f"{wording}: {caption(name, 14)}"
+                text = f"{wording}: {caption(name, 12)}"
                 axes.text(side == "right", place - 0.2, text, ha=side, size=9, color=colour)
-        axes.set(xlim=(-0.03, 1.03), xlabel="Probability, from a model that had not seen the label")
+        axes.set(xlim=(-0.03, 1.03), xlabel="Probability, with the label hidden")
         in_percent(axes.xaxis)
     return figure

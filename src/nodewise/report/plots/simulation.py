@@ -7,7 +7,7 @@ import pandas as pd
 from nodewise.errors import InputError, did_you_mean
 from nodewise.evaluation.simulation import STRUCTURE, Simulation
 from nodewise.report.palette import ACCENT, CLASS_COLOURS, FAINT, INK, WARN
-from nodewise.report.plots.canvas import Plot, canvas, caption, in_percent, row_canvas
+from nodewise.report.plots.canvas import Plot, by_labels, canvas, caption, in_percent, row_canvas
 
 _MOST_NAMED = 4
 
@@ -15,10 +15,11 @@ _MOST_NAMED = 4
 def learning_curves(simulation: Simulation, network: str | None = None, method: str | None = None) -> Plot:
     """Each strategy's accuracy by budget, on one network with one method: the first, unless named.
 
-    The best few strategies are named. Random selection has a band of one standard deviation.
+    The few that are best overall are named. Random selection has a band of one standard deviation.
     """
     curves = _chosen(simulation, network, method).sort_values("labels")
-    ranked = mean_gains(simulation, curves).index
+    overall = mean_gains(simulation, simulation.curves()).index  # so that each keeps its colour in all plots
+    ranked = overall[overall.isin(curves["strategy"])]
     with canvas(3.9) as (figure, axes):
         for _, curve in curves[curves["strategy"].isin(ranked[_MOST_NAMED:])].groupby("strategy"):
             axes.plot(curve["labels"], curve["accuracy"], color=FAINT, alpha=0.55, linewidth=0.8)
@@ -34,9 +35,8 @@ def learning_curves(simulation: Simulation, network: str | None = None, method: 
         figure.legend(
             [keys[n] for n in names], [caption(n, 30) for n in names], loc="outside lower center", ncols=2
         )
-        axes.set(xlabel="Labels", ylabel="Accuracy")
-        axes.locator_params(axis="x", nbins=6, integer=True)
-        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.set_ylabel("Accuracy")
+        by_labels(axes, curves["labels"].unique().tolist())
         axes.grid(axis="y")
         in_percent(axes.yaxis)
     return figure
