@@ -41,10 +41,11 @@ def kill_while_labelling(folder, kills, seed=0):
             httpx.Client(base_url=f"{server.address}api/", trust_env=False, timeout=60) as client,
         ):
             try:
+                answer = client.post("next", json={"tab": "t"})
                 for count in itertools.count():
-                    card, label = client.post("next", json={"tab": "t"}).json()["card"], rng.choice("abc")
+                    card, label = answer.json()["card"], rng.choice("abc")
                     fields = {"node": card["node"], "label": label, "was": None, "typed": True, "way": "next"}
-                    client.post("decide", json=fields).raise_for_status()
+                    answer = client.post("decide", json=fields | {"tab": "t"}).raise_for_status()
                     confirmed[card["id"]] = label
                     if count == 0:
                         threading.Timer(rng.uniform(0, 0.3), server.kill).start()

@@ -8,7 +8,7 @@ from nodewise.labelling.app import build_app
 from nodewise.labelling.guard import LARGEST_REQUEST, Guard
 from nodewise.labelling.server import listen
 
-DECISION = {"node": 0, "label": "a", "was": None, "typed": True, "way": "search"}
+DECISION = {"tab": "t", "node": 0, "label": "a", "was": None, "typed": True, "way": "search"}
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_large_requests_are_refused(client):
     [
         {"content": b"{"},
         {"content": b"[" * 50_000},
-        {"content": rb'{"node": 0, "label": "\ud800", "was": null, "typed": true, "way": ""}'},
+        {"content": rb'{"tab": "t", "node": 0, "label": "\ud800", "was": null, "typed": true, "way": ""}'},
         {"json": []},
         *(
             {"json": DECISION | wrong}

@@ -16,7 +16,7 @@ from nodewise.network import Origin
 
 
 def label(session, node, name, was=None, way="search"):
-    return session.decide(node, name, was, True, way)["step"]
+    return session.decide("one", node, name, was, True, way)["step"]
 
 
 def answer(session, tab="one", name=None):
@@ -135,7 +135,7 @@ def test_two_tabs_never_overwrite_each_other(sitting, stored, same_server):
         one.undo("one", step)
     two.rename("b", "c")
     with pytest.raises(ConflictError, match="renamed"):
-        one.decide(6, "b", None, False, "search")
+        one.decide("one", 6, "b", None, False, "search")
     assert stored() == {"n5": "c"}
 
 
@@ -195,7 +195,7 @@ def test_the_model_learns_in_the_background_and_outlives_its_process(sitting):
     assert [stage[0] for stage in estimate["curve"]] == [15, 30, 45]
     assert "last 15 labels" in estimate["trend"]["evidence"]
     assert session.next_doubtful([])["card"]["id"] == "n0"
-    card = session.next("one")["card"]
+    card = session.next("two")["card"]
     assert (card["check"], card["guess"][0]) == (False, "abc"[card["node"] % 3])
 
     worker = session.learner.worker._process

@@ -44,8 +44,7 @@ class Session:
     def next(self, tab: str) -> Answer:
         """The node that this tab is asked to label."""
         with self._turn():
-            offer = self._offers.current(tab)
-            return {"card": offer and self._card(offer.node)} | self._status()
+            return self._next(tab)
 
     def next_doubtful(self, passed: list) -> Answer:  # type: ignore[type-arg]
         """The most doubtful label that the person has neither confirmed nor ``passed`` over."""
@@ -62,8 +61,10 @@ class Session:
             self._offers.release(tab)
             return {}
 
-    def decide(self, node: int, label: str | None, was: str | None, typed: bool, way: str) -> Answer:
-        """Label or skip a node. The answer is the confirmation that this is on the disk."""
+    def decide(
+        self, tab: str, node: int, label: str | None, was: str | None, typed: bool, way: str
+    ) -> Answer:
+        """Label or skip a node. The answer confirms that this is on the disk, and brings the next one."""
         with self._turn():
             # Unless it was drawn at random, a node that a person came to is not representative.
             chosen = Offer(
@@ -75,7 +76,7 @@ class Session:
                 str(self._network.ids[node]), label, chosen.origin, chosen.chosen_by, chosen.reason
             )
             step = self.ledger.decide(node, decision, was, may_add_class=typed)
-            return {"step": step, "label": self.ledger.label(node)}
+            return {"step": step, "label": self.ledger.label(node)} | self._next(tab)
 
     def rename(self, former: str, name: str) -> Answer:
         with self._turn():
@@ -116,6 +117,10 @@ class Session:
             self.ledger.catch_up()
             yield
         self.learner.wake()
+
+    def _next(self, tab: str) -> Answer:
+        offer = self._offers.current(tab)
+        return {"card": offer and self._card(offer.node)} | self._status()
 
     def _checked(self, node: int) -> int:
         if not 0 <= node < len(self._network):

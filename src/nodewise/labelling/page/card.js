@@ -43,7 +43,6 @@ export function showCard(card, way, open) {
     ),
   );
   showNeighbourhood(card.around, open);
-  $("#node").scrollTop = 0;
 }
 
 export function showChoices(card, classes, choose) {

@@ -3,6 +3,7 @@ import { showCard, showChoices } from "./card.js";
 import { setClasses } from "./classes.js";
 import { showClasses, showFind, showHistory } from "./dialogs.js";
 import { $, html, put, say } from "./dom.js";
+import { setWidth } from "./neighbourhood.js";
 import { showProgress } from "./progress.js";
 import { call, tab } from "./server.js";
 
@@ -41,6 +42,8 @@ function draw() {
 }
 
 function show(answer, reachedBy) {
+  // Before anything changes: afterwards, scrolling would lay the page out an extra time.
+  for (const pane of [window, $("#node")]) pane.scrollTo(0, 0);
   [card, way] = [answer.card, reachedBy];
   showStatus(answer.status);
   draw();
@@ -49,10 +52,7 @@ function show(answer, reachedBy) {
 
 const fetchNext = () => (view === "audit" ? call("next_doubtful", { passed }) : call("next", { tab }));
 
-async function advance() {
-  show(await fetchNext(), view);
-  scrollTo(0, 0);
-}
+const advance = async () => show(await fetchNext(), view);
 
 // Keys pressed while an answer is on its way are dropped: they would label a node not yet seen.
 async function act(work) {
@@ -72,15 +72,18 @@ async function act(work) {
 
 function record(step, what) {
   undoable.push({ step, what });
+  $("#undo").disabled = false;
   $("#saved").textContent = `Saved: ${what}`;
 }
 
 async function decide(label, typed = false) {
-  const saved = await call("decide", { node: card.node, label, was: card.label, typed, way });
-  record(saved.step, `${card.name} ${label != null ? `→ ${saved.label}` : card.label == null ? "skipped" : "has no label now"}`);
-  $("#typed").value = "";
+  const saved = await call("decide", { tab, node: card.node, label, was: card.label, typed, way });
+  const what = `${card.name} ${label != null ? `→ ${saved.label}` : card.label == null ? "skipped" : "has no label now"}`;
+  if (typed) $("#typed").value = "";
   $("#typed").blur();
-  await advance();
+  if (view === "next") show(saved, view);
+  record(saved.step, what);
+  if (view !== "next") await advance();
 }
 
 async function skip() {
@@ -170,6 +173,6 @@ addEventListener("keydown", (event) => {
   else control.click();
 });
 
-addEventListener("resize", () => card && draw());
+new ResizeObserver(([{ contentRect }]) => setWidth(contentRect.width) && card && requestAnimationFrame(draw)).observe($("#node"));
 await act(advance);
 poll();

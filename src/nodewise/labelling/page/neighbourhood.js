@@ -6,6 +6,15 @@ const ROW = 36;
 const RADIUS = 11;
 const TWO_SIDED_FROM = 560;
 
+// Remembered, because measuring it would lay the page out an extra time for each node.
+let width = 0;
+
+export function setWidth(measured) {
+  const changed = measured > 0 && Math.abs(measured - width) >= 1;
+  if (changed) width = measured;
+  return changed;
+}
+
 export function showNeighbourhood(around, open) {
   const { degree, labelled, neighbours, tally } = around;
   const some = neighbours.length < degree ? `, ${neighbours.length} shown` : "";
@@ -20,8 +29,8 @@ export function showNeighbourhood(around, open) {
 
   const picture = $("#picture");
   picture.hidden = !degree;
-  const width = picture.clientWidth;
-  const { centre, places, height, lines } = (width >= TWO_SIDED_FROM ? ring : tree)(around, width);
+  width ||= picture.clientWidth;
+  const { centre, places, height, lines } = (width >= TWO_SIDED_FROM ? ring : tree)(around);
   picture.style.height = `${height}px`;
   put(
     picture,
@@ -32,11 +41,11 @@ export function showNeighbourhood(around, open) {
       svg("circle", { class: "self", cx: centre.x, cy: centre.y, r: 16 }),
       svg("text", { class: "self-mark", x: centre.x, y: centre.y }, "?"),
     ),
-    neighbours.map((neighbour, at) => entry(neighbour, places[at], width, open)),
+    neighbours.map((neighbour, at) => entry(neighbour, places[at], open)),
   );
 }
 
-function ring({ neighbours, links }, width) {
+function ring({ neighbours, links }) {
   const [count, onRight] = [neighbours.length, Math.ceil(neighbours.length / 2)];
   const pitch = innerHeight < 740 ? ROW : ROW + 8;
   const height = Math.max(onRight, 1) * pitch;
@@ -81,7 +90,7 @@ function spoke(centre, place, neighbour) {
   );
 }
 
-function entry(neighbour, { x, y, side }, width, open) {
+function entry(neighbour, { x, y, side }, open) {
   const edge = (side > 0 ? x : width - x) - RADIUS;
   const beyond = neighbour.beyond.map(([name, count], at) => [at ? ", " : "next to ", className(name), ` ×${number(count)}`]);
   const note = neighbour.label == null ? beyond : html("b", {}, className(neighbour.label));

@@ -3,6 +3,7 @@ import { badge, className, colour } from "./classes.js";
 import { $, counted, html, number, percent, put, say, svg } from "./dom.js";
 
 const MOST_LISTED = 12;
+let shownEstimate;
 
 export function showProgress(status) {
   const { classes, absent } = status;
@@ -23,6 +24,8 @@ export function showProgress(status) {
   say($("#doubt-count"), status.doubts > 0 && number(status.doubts));
   say($("#failure"), status.failure && `The model could not be updated. Labels are still saved. ${status.failure}`);
   $("#learning").hidden = !status.learning;
+  if (JSON.stringify(status.estimate) === shownEstimate) return;
+  shownEstimate = JSON.stringify(status.estimate);
   put($("#estimate"), status.estimate ? estimate(status.estimate) : html("p", { class: "soft small" }, "It appears once two classes have labels."));
 }
 
