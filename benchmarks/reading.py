@@ -2,8 +2,9 @@
 
     python benchmarks/reading.py [ROWS]
 
-Each contender runs in a new process, and imports are not timed. pandas stops at the codes; nodewise
-also merges repeated edges, builds the adjacency matrix and counts the components.
+Each contender runs in a new process and reads a two-row file first, so that imports are not timed.
+pandas stops at the codes; nodewise also merges repeated edges, builds the adjacency matrix and
+counts the components.
 """
 
 import sys
@@ -28,18 +29,25 @@ def write_edges(path, rows):
         pyarrow.csv.write_csv(pa.table(ends), file, options)
 
 
+def after_warming(work, path):
+    tiny = path.with_name("tiny.csv")
+    tiny.write_text("source,target\na,b\nb,c\n")
+    work(tiny)
+    return timed(lambda: work(path))
+
+
 def with_pandas(path):
-    def work():
+    def work(path):
         edges = pd.read_csv(path)
         return len(pd.factorize(pd.concat([edges["source"], edges["target"]]))[1])
 
-    return timed(work)
+    return after_warming(work, path)
 
 
 def with_nodewise(path):
     from nodewise import read
 
-    return timed(lambda: len(read(path)[0]))
+    return after_warming(lambda path: len(read(path)[0]), path)
 
 
 def main(rows):

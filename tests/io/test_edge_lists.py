@@ -107,6 +107,8 @@ def test_the_compiled_numbering_equals_arrows(monkeypatch):
     parts = [pa.chunked_array([pa.array(["q"]), cells[3:500_000]]), pa.array(pool[:4]), cells[500_000:]]
     expected = factorise.number_ids(parts)
     monkeypatch.setattr(factorise, "WORTH_COMPILING", 0)
-    ids, codes = factorise.number_ids(parts)
-    assert ids.equals(expected[0])
-    np.testing.assert_array_equal(codes, expected[1])
+    for threads in "12":
+        monkeypatch.setenv("NODEWISE_THREADS", threads)
+        ids, codes = factorise.number_ids(parts)
+        assert ids.equals(expected[0])
+        np.testing.assert_array_equal(codes, expected[1])

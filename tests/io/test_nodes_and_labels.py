@@ -175,6 +175,14 @@ def test_a_bare_matrix_is_placed_only_where_the_order_is_certain(save):
         nw.read(save("named.csv", "from,to\na,b\nb,c\n"), features=values)
 
 
+def test_a_wide_table_of_digits_is_a_bag_of_words(save, pair):
+    words = np.random.default_rng(0).poisson(0.2, (3, 300))
+    words[0, 0] = 12
+    nodes = save("nodes.tsv", pd.DataFrame(words, index=list("abc")).to_csv(sep="\t", header=False))
+    table = nw.read(pair[0], nodes)[0].features.table.astype(float)
+    np.testing.assert_array_equal(table, np.vstack([words, np.full(300, np.nan)]))
+
+
 def test_the_summary_is_plain_data_and_survives_pickling(pair):
     network = pickle.loads(pickle.dumps(nw.read(*pair, "kind")[0]))
     facts = json.loads(json.dumps(network.reading.summary()))

@@ -104,6 +104,11 @@ def test_words_and_categories_share_a_row_of_unit_length():
     np.testing.assert_allclose((found.terms**2).sum(axis=1), 1, atol=1e-6)
 
 
+def test_a_column_of_vectors_is_an_embedding():
+    table = pd.DataFrame({"embedding": list(GAUSSIAN[:, :3])})
+    np.testing.assert_allclose(numbers_and_terms(table), numbers_and_terms(GAUSSIAN[:, :3]), atol=1e-5)
+
+
 def test_an_encoder_fitted_on_a_sample_serves_any_partition(monkeypatch):
     monkeypatch.setattr(encoding, "FITTED_ROWS", 100)
     whole = network(customers(300, 10)[1])

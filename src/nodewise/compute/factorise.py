@@ -11,6 +11,7 @@ import numpy as np
 
 from nodewise.compute.jit import kernel
 from nodewise.compute.product import aligned_empty
+from nodewise.compute.threads import in_parallel, thread_count
 from nodewise.compute.types import Array
 
 _BATCH = 256
@@ -87,10 +88,19 @@ def _empty_slots(count: int) -> Array:
 
 
 def number_texts(chunks: Sequence[tuple[Array, Array]]) -> tuple[Array, Array, Array]:
-    """Number texts in order of appearance. Each chunk is int32 offsets into bytes, as Arrow keeps them.
+    """Number texts in order of appearance. Each chunk is offsets into bytes, as Arrow keeps them.
 
     Returns the distinct texts' offsets and bytes, and the number of every text.
     """
+    if thread_count() == 1 or len(chunks) < 2:
+        return _number_chunks(chunks)
+    # Each half has a table of its own, so more threads would cost more memory than they save time.
+    halves = list(in_parallel(_number_chunks, [chunks[: len(chunks) // 2], chunks[len(chunks) // 2 :]]))
+    ends, texts, merged = _number_chunks([half[:2] for half in halves])
+    return ends, texts, np.concatenate([halves[0][2], merged[len(halves[0][0]) - 1 :].take(halves[1][2])])
+
+
+def _number_chunks(chunks: Sequence[tuple[Array, Array]]) -> tuple[Array, Array, Array]:
     total = sum(len(offsets) - 1 for offsets, _ in chunks)
     # Sized for the worst case, in which all texts differ. Pages that stay untouched take no memory.
     texts = np.empty(sum(int(offsets[-1] - offsets[0]) for offsets, _ in chunks), np.uint8)
@@ -98,11 +108,13 @@ def number_texts(chunks: Sequence[tuple[Array, Array]]) -> tuple[Array, Array, A
     slots, count, done = _empty_slots(2 * _PIECE), 0, 0
     for offsets, data in chunks:
         data = data if len(data) >= 8 else np.frombuffer(data.tobytes().ljust(8), np.uint8)
+        data = data.view()
+        data.flags.writeable = False  # or Numba would compile once for each kind
         words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # the eight bytes from every place
         for first in range(0, len(offsets) - 1, _PIECE):
-            piece = offsets[first : first + _PIECE + 1]
+            piece = offsets[first : first + _PIECE + 1].astype(np.int64)
             if count + _PIECE > 0.7 * len(slots):
-                slots, smaller = _empty_slots(2 * len(slots)), slots
+                slots, smaller = _empty_slots(len(slots) * (4 if len(slots) == 2 * _PIECE else 2)), slots
                 _move(smaller, slots)
             count = _number(
                 piece, data, words, slots, ends, texts, count, codes[done : done + len(piece) - 1]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from nodewise.io.cells import Cells, counted, mask_of
 from nodewise.io.files import read_utf8
 from nodewise.io.layout import HeaderTest, Row
 from nodewise.io.table import MAX_COLUMNS, Table, numbered
+from nodewise.progress import track
 
 MAX_CELL = 2**24
 _HEAD = re.compile(rb"(?:[^\n]*\n?){1,20}(?:[^\n]{0,300}\n){0,280}")
@@ -146,35 +148,36 @@ def _tidy(body: bytes, separator: str, width: int) -> list[Cells] | None:
 
 
 def _strict(path: Path, body: bytes, separator: str, start: int, width: int) -> list[Cells]:
-    found = list(_records(path, body.decode(), separator, start))
-    rows = [row for _, row in found]
+    records = _records(path, body.decode(), separator, start)
+    (line, first), *top = itertools.islice(records, 50)
+    data, worded = [row for _, row in top if row], not any(map(layout.is_number, first))
     # R leaves its row names' column unnamed; some programs end every row but the header with a separator.
-    data = [row for row in rows[1:] if layout.filled(row)]
-    if (
-        len(rows[0]) == width - 1
-        and len(data) > 2
-        and not any(map(layout.is_number, rows[0][:2]))
-        and all(len(row) == width for row in data)
-    ):
-        rows[0] = ["", *rows[0]] if any(row[-1].strip() for row in data) else [*rows[0], ""]
-    if layout.filled(rows[0]) and (len(data) < 3 or not any(map(layout.is_number, rows[0]))):
-        width = len(rows[0])
-    for at, row in enumerate(rows):
-        comment = (len(row) != width or separator == " ") and layout.is_comment(" ".join(row))
-        if not layout.filled(row) or comment:
-            rows[at] = []
-        elif len(row) != width:
-            remedy = (
-                "Put quotes around a cell that holds the separator"
-                if len(row) > width
-                else "Fill in the missing cells, or export the file again if it was cut short"
-            )
-            raise InputError(
-                f"{path}, line {found[at][0]}: {counted(len(row), 'cell')} where the table has "
-                f"{counted(width, 'column')} ({separator.join(row)[:60]!r}). {remedy}."
-                + (" For an adjacency list, pass --format adjlist." if separator == " " else "")
-            )
-    return columns_of(rows, width)
+    if len(first) == width - 1 and worded and len(data) > 2 and all(len(row) == width for row in data):
+        first = ["", *first] if any(row[-1].strip() for row in data) else [*first, ""]
+    if first and (worded or len(data) < 3):
+        width = len(first)
+    records = itertools.chain([(line, first)], top, records)
+    rows = iter(
+        track((_checked(path, *record, separator, width) for record in records), f"Reading {path.name}")
+    )
+    batches = []
+    while batch := list(itertools.islice(rows, 1 + 1_000_000 // width)):
+        batches.append(columns_of(batch, width))
+    return [pa.chunked_array(chunks) for chunks in zip(*batches, strict=True)]
+
+
+def _checked(path: Path, line: int, row: list[str], separator: str, width: int) -> Row:
+    if not row or ((len(row) != width or separator == " ") and layout.is_comment(" ".join(row))):
+        return []
+    if len(row) == width:
+        return row
+    remedy = "Fill in the missing cells, or export the file again if it was cut short."
+    remedy = "Put quotes around a cell that holds the separator." if len(row) > width else remedy
+    raise InputError(
+        f"{path}, line {line}: {counted(len(row), 'cell')} where the table has {counted(width, 'column')} "
+        f"({separator.join(row)[:60]!r}). {remedy}"
+        + (" For an adjacency list, pass --format adjlist." if separator == " " else "")
+    )
 
 
 def _records(path: Path, text: str, separator: str, start: int) -> Iterator[tuple[int, list[str]]]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from nodewise.compute.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
 from nodewise.compute.union_find import join_rows, number_sets
 from nodewise.errors import InputError
@@ -63,10 +64,11 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     directed = graph.directed if options.directed is None else options.directed
     if not np.array_equal(positions, np.arange(len(positions))):
         sources, targets = (positions.astype(np.int32)[end] for end in (sources, targets))
-    data = np.ones(len(sources), np.float32) if weights is None else weights
-    arcs = sp.csr_array((data, (sources, targets)), shape=(count, count))
-    both = (arcs + arcs.T).tocsr()
-    mirrored = bool(arcs.nnz) and both.nnz == arcs.nnz and np.array_equal(both.data, 2 * arcs.data)
+    arcs, reverse = in_parallel(
+        lambda ends: _summed(*ends, weights, count), [(sources, targets), (targets, sources)]
+    )
+    both = arcs + reverse
+    mirrored = bool(arcs.nnz) and both.nnz == arcs.nnz and np.allclose(arcs.data, reverse.data, 1e-9, 0)
     adjacency = arcs if directed or mirrored else both
     if directed and not graph.directed and graph.nodes is not None:
         raise InputError(
@@ -86,6 +88,22 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         "repeated_edges": repeats,
     }
     return Links(adjacency, directed, facts | _connectedness(both))
+
+
+def _summed(sources: Array, targets: Array, weights: Array | None, count: int) -> Sparse:
+    if weights is not None:
+        return sp.csr_array((weights, (sources, targets)), shape=(count, count))
+    # With no weights to carry along, one vectorised sort is twice as fast as SciPy's conversion.
+    keys = sources.astype(np.int64)
+    keys <<= 32
+    keys |= targets
+    keys.sort()
+    starts = np.searchsorted(keys, np.arange(count + 1) << 32).astype(
+        np.int32 if len(keys) < 2**31 else np.int64
+    )
+    arcs = sp.csr_array((np.ones(len(keys), np.float32), keys.astype(np.int32), starts), shape=(count, count))
+    arcs.sum_duplicates()
+    return arcs
 
 
 def _connectedness(links: Sparse) -> dict[str, int]:

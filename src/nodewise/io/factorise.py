@@ -41,10 +41,6 @@ def factorise(parts: list[Cells]) -> tuple[Cells, Array]:
 def _buffers(chunk: Cells) -> tuple[Array, Array]:
     chunk = (chunk.fill_null("") if chunk.null_count else chunk).cast(pa.string())
     _, offsets, data = chunk.buffers()
-    arrays = (
-        np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset),
-        np.frombuffer(data or b"", np.uint8),
+    return np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset), np.frombuffer(
+        data or b"", np.uint8
     )
-    for array in arrays:
-        array.flags.writeable = False  # Numba would compile again for each kind
-    return arrays

@@ -78,13 +78,20 @@ def _read_xml(path: Path, kind: str) -> Graph:
         if kind == "graphml":
             graph = nx.read_graphml(io.BytesIO(data.lstrip()))
         else:
-            # Gephi has spelt its namespaces in several ways, and NetworkX drops the positions under most.
-            graph = nx.read_gexf(
-                io.BytesIO(_GEXF_NAMESPACE.sub(rb"\1http://www.gexf.net/1.2draft", data.lstrip()))
-            )
+            graph = nx.read_gexf(io.BytesIO(_as_gexf_1_2(data.lstrip())))
         found = from_networkx(graph, str(path), name)
     bookkeeping = [at for at, column in enumerate(found.edges.names) if column in ("id", "networkx_key")]
     return replace(found, edges=found.edges.without(*bookkeeping))
+
+
+def _as_gexf_1_2(data: bytes) -> bytes:
+    """NetworkX drops the positions under most of Gephi's namespaces, and fails on colours in hex."""
+
+    def in_parts(colour: re.Match[bytes]) -> bytes:
+        return b':color r="%d" g="%d" b="%d"' % tuple(bytes.fromhex(colour[1].decode()))
+
+    data = _GEXF_NAMESPACE.sub(rb"\1http://www.gexf.net/1.2draft", data)
+    return re.sub(rb':color hex="#([0-9a-fA-F]{6})\w*"', in_parts, data)
 
 
 def _read_gml(path: Path, options: Options) -> Graph:
@@ -92,9 +99,8 @@ def _read_gml(path: Path, options: Options) -> Graph:
 
     text = read_text(path, options.encoding).encode("ascii", "xmlcharrefreplace").decode()
     if not re.search(r"\bmultigraph\s+1", text):  # real files repeat edges without saying so
-        text = re.sub(
-            r"(?m)^(\s*graph\s*\[)", r"\1 multigraph 1 ", re.sub(r"\bmultigraph\s+0", "", text), count=1
-        )
+        text = re.sub(r"\bmultigraph\s+0", "", text)
+        text = re.sub(r'(?s)\A((?:"[^"]*"|[^"])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text)
     with reading_as(path, "GML"):
         return replace(
             from_networkx(nx.parse_gml(text, label=None), str(path), "GML"), weight_names=("value",)

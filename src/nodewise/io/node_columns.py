@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
+from nodewise.errors import InputError
 from nodewise.io import given_labels
 from nodewise.io.cells import Cells, counted, locate, take
 from nodewise.io.leaks import filled_only_where_labelled
@@ -151,7 +152,16 @@ class NodeColumns:
         return [self._find(name.strip(), "--ignore") for name in names]
 
     def _find(self, name: str, option: str) -> str:
-        name = self._parts[0].rows.table.resolve(name) if self._parts else name
+        if not self._parts:
+            raise InputError(
+                f"{option} names a node column, but {self._origin} has only edges. "
+                "Give the node table after it."
+            )
+        first = self._parts[0].rows
+        if (name := first.table.resolve(name)) == first.id_name and name not in self._names:
+            raise InputError(
+                f"{self._origin}: {name!r} holds the ids, so {option} cannot take it. Name another column."
+            )
         return self._names[find_column(name, self._names, self._origin, option)]
 
     def _in_order(self, part: Joined, cells: Cells) -> Cells:

@@ -85,6 +85,10 @@ def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int
             return named[0] if named else 0  # its unknown ids are then reported by row
         shown = best if found.get(best) and (best in named or not named) else named[0] if named else 0
         remedy = "Write the ids the same way in both, or name the id column with --id."
+        if found.get(shown, 0) > len(table) / 2:
+            remedy = (
+                f"If the table is meant to cover only these nodes, confirm it with --id '{names[shown]}'."
+            )
         raise _mismatch(
             table, shown, known, f"only {found.get(shown, 0):,}" if found.get(shown) else "none", remedy
         )

@@ -110,7 +110,7 @@ def row_orders(graph: Graph, nodes: Nodes) -> list[Array]:
 def original_ids(graph: Graph, nodes: Nodes) -> Any:
     """An index of the ids as the user holds them: text from files, and their own type from typed sources."""
     listed, typed = nodes.listed, graph.originals
-    if isinstance(typed, np.ndarray):
+    if isinstance(typed, np.ndarray) or not len(graph.ids):
         if listed is None or (listed.integer_ids and are_integers(nodes.ids)):
             return pd.Index(nodes.ids.cast(pa.int64()).to_numpy())
     elif typed is not None:

@@ -1,6 +1,7 @@
 """Any file or frame that holds a table, as a ``Table``."""
 
 import datetime
+import itertools
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -142,11 +143,9 @@ def _read_excel(given: Path, holds: Holds, expected: HeaderTest) -> Table:
             [sheet] if sheet else sorted(book.sheet_names, key=lambda n: (fold(n) not in wanted, n in hidden))
         )
         # A cover sheet has less than a table's two rows and two columns.
-        sheets = (book.get_sheet_by_name(name) for name in order)
-        found = next(
-            (found for found in sheets if found.width > 1 and found.height > 1),
-            book.get_sheet_by_name(order[0]),
-        )
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in order)
+        first = next(sheets)
+        found = next((s for s in itertools.chain([first], sheets) if s.width > 1 and s.height > 1), first)
         rows = [[_spell_cell(cell) for cell in row] for row in found.to_python()]
     if not any(map(layout.filled, rows)):
         raise InputError(f"{path}: the sheet {found.name!r} is empty. Name another as {path.name}#SHEET.")

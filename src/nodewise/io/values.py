@@ -41,6 +41,8 @@ _DATE = (
     r"T,]+\d\d?:.*)?$"
 )
 _SAMPLE = 500
+_WIDE = 200
+"""With more columns, a table is likely a bag of words, whose digits are read straight from the bytes."""
 
 
 def typed(table: Table, column: int, options: Options) -> Cells:
@@ -91,10 +93,13 @@ def as_numbers(table: Table, column: int, options: Options) -> Array:
 def as_series(cells: Cells) -> Any:
     """Typed cells as a column for pandas."""
     numeric = pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)
+    if cells.type == pa.int8() and cells.null_count:  # thousands of masked columns would be slow
+        cells = cells.cast(pa.float32())
     if pa.types.is_floating(cells.type) or (numeric and not cells.null_count):
         return cells.to_numpy(zero_copy_only=False)
     if numeric:
-        kind = pd.BooleanDtype() if pa.types.is_boolean(cells.type) else pd.Int64Dtype()
+        kind: Any = pd.BooleanDtype() if pa.types.is_boolean(cells.type) else pd.Int64Dtype()
+        kind = pd.UInt64Dtype() if cells.type == pa.uint64() else kind
         return cells.to_pandas(types_mapper=lambda _: kind)
     return cells.to_pandas()
 
@@ -119,17 +124,18 @@ def _plain_numbers(table: Table, cells: Cells, options: Options) -> Cells | None
     may_be_thousands = options.decimal == "," or (table.separator == ";" and options.decimal is None)
     if cells.type != pa.string():
         cells = cells.cast(pa.string())
+    if len(table.names) > _WIDE and len(cells) and not cells.null_count:
+        _, offsets, data = cells.buffers()
+        places = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+        digits = np.frombuffer(data, np.uint8)[places[0] : places[-1]] - ord("0")
+        if len(digits) == len(cells) and digits.max() <= 9 and (places[1:] > places[:-1]).all():
+            return pa.array(digits.view(np.int8))
     for kind in (pa.int64(),) if may_be_thousands else (pa.int64(), pa.float64()):
         try:
             numbers = cells[:20].cast(kind) and cells.cast(kind)
         except pa.ArrowInvalid:
             continue
-        single_digits = pc.max(pc.binary_length(cells)).as_py() == 1
-        if not single_digits and _has_leading_zeros(cells):
-            return None
-        if single_digits and len(table.names) > 200:  # a bag of words: an eighth of the memory and time
-            return numbers.cast(pa.int8())
-        return numbers if kind == pa.int64() else whole_if_exact(numbers)
+        return None if _has_leading_zeros(cells) else whole_if_exact(numbers)
     return None
 
 

@@ -24,6 +24,7 @@ class Role(StrEnum):
     CATEGORY = "category"
     TEXT = "text"
     TOKENS = "tokens"
+    VECTOR = "vector"
     IGNORED = "ignored"
 
 
@@ -79,10 +80,14 @@ def layout_columns(names: list[str]) -> list[str]:
 def roles_of(table: pd.DataFrame) -> dict[str, Column]:
     """The role of every column. A sample of the rows gives the same answer as a rule."""
     layout = layout_columns(list(table.columns))
-    return {
-        str(name): ignored("layout") if name in layout else role_of(str(name), values)
-        for name, values in table.items()
-    }
+    roles = dict.fromkeys(layout, ignored("layout"))
+    # A bag of words has thousands of 0/1 columns, which are quicker to judge together.
+    small = table.select_dtypes([np.int8, np.uint8]).drop(columns=layout, errors="ignore")
+    if len(small.columns) > 100 and len(table):
+        values = small.to_numpy()
+        varies = values.min(axis=0) < values.max(axis=0)
+        roles |= dict.fromkeys(small.columns[varies], Column(Role.NUMBER))
+    return {name: roles.get(name) or role_of(name, table[name]) for name in table.columns.tolist()}
 
 
 def role_of(name: str, values: "pd.Series[Any]") -> Column:
@@ -91,6 +96,10 @@ def role_of(name: str, values: "pd.Series[Any]") -> Column:
     if values.dtype.kind in "mM":
         return Column(Role.DATE) if values.nunique() > 1 else ignored("constant")
     filled = values.dropna()
+    if values.dtype == object and len(filled) and isinstance(filled.iloc[0], bytes):
+        return ignored("binary data")
+    if len(filled) and all(_is_vector(cell, filled.iloc[0]) for cell in filled.iloc[:_JUDGED_ROWS]):
+        return Column(Role.VECTOR)
     cells = as_arrow(filled.iloc[sample_rows(len(filled), _JUDGED_ROWS)])
     if not len(cells):
         return ignored("empty")
@@ -107,6 +116,13 @@ def role_of(name: str, values: "pd.Series[Any]") -> Column:
     if words >= 1.5 and len(distinct) > len(cells) * (0.05 if words >= 5 else 0.5):
         return Column(Role.TEXT)
     return ignored("identifier") if len(distinct) > 0.95 * len(cells) else Column(Role.CATEGORY)
+
+
+def _is_vector(cell: Any, like: Any) -> bool:
+    """Lists of fractions, all of one length, are an embedding and not tokens."""
+    if not isinstance(cell, list | tuple | np.ndarray):
+        return False
+    return 0 < len(cell) == len(like) and isinstance(cell[0], float | np.floating)
 
 
 def _role_of_numbers(name: str, values: "pd.Series[Any]") -> Column:

@@ -62,7 +62,7 @@ class Features:
         if isinstance(features, pd.DataFrame):
             table = _aligned(features, ids).infer_objects()
             table.columns = pd.Index(distinct_names(map(str, features.columns)))
-            return Features(table=table)
+            return Features(table=_with_plain_types(table))
         matrix = Matrix.of(features)
         _check_length(matrix.values.shape[0], ids)
         return Features(matrices=(matrix,) if matrix.values.shape[1] else ())
@@ -105,6 +105,23 @@ def distinct_names(names: Iterable[str]) -> list[str]:
         seen[name] += 1
         distinct.append(name)
     return distinct
+
+
+def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
+    """Dates and decimals that pandas holds as objects, or as ISO text, get types that can be measured."""
+    for name in table.columns[[kind.kind == "O" for kind in table.dtypes]]:
+        held = pd.api.types.infer_dtype(table[name])
+        if held == "decimal":
+            table[name] = table[name].astype(float)
+        elif held == "date" or (held == "string" and _is_iso_date(table[name].dropna().iloc[:200])):
+            table[name] = pd.to_datetime(
+                table[name], errors="coerce", format="ISO8601", utc=True
+            ).dt.tz_localize(None)
+    return table
+
+
+def _is_iso_date(text: "pd.Series[str]") -> bool:
+    return bool(len(text) and text.str.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d.*)?").all())
 
 
 def _check_length(rows: int, ids: pd.Index) -> None:

@@ -42,6 +42,8 @@ class Encoder:
 
     measured: tuple[str, ...]
     """The table's number and date columns, which are encoded together as one matrix."""
+    vectors: tuple[tuple[str, int], ...]
+    """The table's columns that hold a vector in each cell, with its length."""
     matrices: tuple[MatrixEncoder, ...]
     vocabularies: tuple[Vocabulary, ...]
 
@@ -50,6 +52,11 @@ class Encoder:
         sample = features.take(sample_rows(features.row_count, FITTED_ROWS))
         measured = tuple(sample.named(Role.NUMBER, Role.DATE))
         names, unnamed = [measured] if measured else [], 0
+        vectors = tuple(
+            (name, max(map(len, _table(sample)[name].dropna()), default=0))
+            for name in sample.named(Role.VECTOR)
+        )
+        names += [tuple(f"{name} {at}" for at in range(length)) for name, length in vectors]
         for matrix in sample.matrices:
             width = matrix.values.shape[1]
             names.append(matrix.names or tuple(f"feature {unnamed + column}" for column in range(width)))
@@ -60,7 +67,8 @@ class Encoder:
         ]
         return Encoder(
             measured,
-            tuple(map(MatrixEncoder.fit, _matrices(sample, measured), names)),
+            vectors,
+            tuple(map(MatrixEncoder.fit, _matrices(sample, measured, vectors), names)),
             tuple(vocabulary for vocabulary in vocabularies if vocabulary.spellings),
         )
 
@@ -74,12 +82,12 @@ class Encoder:
         return tuple(name for names in parts for name in names)
 
     def numbers(self, features: Features) -> Array:
-        pairs = zip(self.matrices, _matrices(features, self.measured), strict=True)
+        pairs = zip(self.matrices, _matrices(features, self.measured, self.vectors), strict=True)
         parts = [encoder.numbers(values) for encoder, values in pairs if encoder.number_names]
         return parts[0] if len(parts) == 1 else np.hstack([np.zeros((features.row_count, 0), "f4"), *parts])
 
     def terms(self, features: Features) -> Sparse:
-        pairs = zip(self.matrices, _matrices(features, self.measured), strict=True)
+        pairs = zip(self.matrices, _matrices(features, self.measured, self.vectors), strict=True)
         parts = [encoder.terms(values) for encoder, values in pairs if encoder.term_names]
         shares = [1.0] * len(parts)
         for vocabulary in self.vocabularies:
@@ -116,8 +124,19 @@ def _table(features: Features) -> pd.DataFrame:
     return features.table
 
 
-def _matrices(features: Features, measured: tuple[str, ...]) -> list[Any]:
-    given = [matrix.values for matrix in features.matrices]
+def _stacked(cells: "pd.Series[Any]", length: int) -> Array:
+    rows = np.full((len(cells), length), np.nan, np.float32)
+    for at, cell in enumerate(cells):
+        if np.shape(cell) == (length,):
+            rows[at] = cell
+    return rows
+
+
+def _matrices(
+    features: Features, measured: tuple[str, ...], vectors: tuple[tuple[str, int], ...]
+) -> list[Any]:
+    given = [_stacked(_table(features)[name], length) for name, length in vectors]
+    given += [matrix.values for matrix in features.matrices]
     if not measured:
         return given
     table = _table(features)[list(measured)]
