@@ -173,6 +173,16 @@ def test_a_disk_that_takes_no_more_then_ctrl_c(page, tmp_path, capfd):
     assert capfd.readouterr().err.splitlines()[-1].startswith(f"{store} holds 2 labels")
 
 
+def test_with_many_classes_a_number_can_have_two_digits(page, tmp_path):
+    with label_server(*files(tmp_path, given=dict(enumerate("abcdefghijklmnopqrst")))) as server:
+        page.goto(server.address)
+        expected = {answer(page, "3"): "c"}
+        page.keyboard.type("12")
+        expected[answer(page, "Enter")] = "l"
+        assert page.locator("#choices button").count() == 8
+    assert read_labels(tmp_path / "labels.db") == expected
+
+
 def test_hostile_text_is_shown_as_text_and_fits_a_phone(page, tmp_path):
     arguments = files(tmp_path, lambda node: f"{HOSTILE}{node}", lambda what: f"</dd>{HOSTILE}{what}")
     page.set_viewport_size(PHONE)

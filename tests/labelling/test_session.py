@@ -113,6 +113,7 @@ def test_classes_keep_their_keys_through_renaming_merging_and_undoing(sitting, s
     merge = session.rename("given", "BEE")["step"]
     assert classes(session) == classes(sitting({"n0": "given"})) == [("Zebra", 2), ("ant", 1), ("bee", 2)]
     assert stored()["n0"] == "bee"
+    assert sitting({"n0": "given"}).ledger.added().tolist() == [1, 2, 3, 4]
     session.undo("one", merge)
     assert classes(session) == [("given", 1), ("Zebra", 2), ("ant", 1), ("bee", 1)]
 

@@ -144,6 +144,12 @@ class Store:
         with self._explained("read"):
             return [Step(*row) for row in self._db.execute(query, (after,))]
 
+    def nodes(self) -> list[str]:
+        """Every node in the record, in the order of its first decision."""
+        query = "SELECT node FROM decisions GROUP BY node ORDER BY min(step)"
+        with self._explained("read"):
+            return [node for (node,) in self._db.execute(query)]
+
     def changes(self, after: int = 0) -> dict[str, Decision | None]:
         """The latest decision on each node that a later step touched, oldest first. None: all undone."""
         query = """

@@ -20,13 +20,20 @@ def fields(network: Network, node: int) -> list[tuple[str, str]]:
     """Each filled column's name and value, then the largest entries of each feature matrix."""
     found = []
     if (table := network.features.table) is not None:
-        wide = table.shape[1] > _MOST_FIELDS
-        for column, value in zip(table.columns, table.iloc[[node]].to_numpy(object)[0], strict=True):
-            text = _as_text(value)
-            if text and column != name_column(network) and not (wide and text == "0"):
-                found.append((str(column), shortened(text, _LONGEST_VALUE)))
+        values = map(_as_text, table.iloc[[node]].to_numpy(object)[0])
+        cells = zip(table.columns, values, strict=True)
+        name = name_column(network)
+        found = [
+            (str(column), shortened(text, _LONGEST_VALUE))
+            for column, text in cells
+            if text and column != name
+        ]
+    if len(found) > _MOST_FIELDS:  # most are indicators, such as a column a word
+        marked = ", ".join(column for column, text in found if text == "1")
+        found = [field for field in found if field[1] not in ("0", "1")][:_MOST_FIELDS]
+        found += [("columns that are 1", shortened(marked, _LONGEST_VALUE))] * bool(marked)
     entries = (_largest_entries(matrix, node) for matrix in network.features.matrices)
-    return found[:_MOST_FIELDS] + [("features", text) for text in entries if text]
+    return found + [("features", text) for text in entries if text]
 
 
 def search(network: Network, text: str, limit: int) -> Array:

@@ -1,7 +1,7 @@
 """The present labels: those that came with the data, overlaid with the store's decisions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -41,8 +41,9 @@ class Ledger:
         self.absent: dict[str, Decision] = {}
         """Decisions on nodes that the network no longer has."""
         self._order = list(self._given_classes)
-        # Finding a text id among a million numbers takes longer than a key press may.
         self._position: dict[str, int] = {}
+        """Of each id in the store, in order of arrival. Finding one anew is too slow for a key press."""
+        self._locate(store.nodes())
         self.revision = 0
         self.catch_up()
 
@@ -84,8 +85,8 @@ class Ledger:
         return Labels(nodes, codes, np.array(classes, object), self._origins[nodes], self.target)
 
     def added(self) -> Array:
-        """The nodes that were decided here and had no label before, oldest first."""
-        nodes = np.fromiter(self.decisions, np.intp)
+        """The nodes that were decided here and had no label before, in order of arrival."""
+        nodes = np.fromiter((node for node in self._position.values() if node in self.decisions), np.intp)
         return np.compress(self._given_codes[nodes] == UNLABELLED, nodes)
 
     def catch_up(self) -> None:
@@ -96,8 +97,7 @@ class Ledger:
             self._order, steps = list(self._given_classes), self._store.standing_steps()
         for step in steps:
             self._follow_classes(step)
-        if new := [id_ for id_ in changes if id_ not in self._position]:
-            self._position.update(zip(new, self._network.find(new).tolist(), strict=True))
+        self._locate(changes)
         for id_, decision in changes.items():
             if (node := self._position[id_]) >= 0:
                 self._follow_node(node, decision)
@@ -149,6 +149,10 @@ class Ledger:
             self.catch_up()
             yield
         self.catch_up()
+
+    def _locate(self, ids: Iterable[str]) -> None:
+        if new := [id_ for id_ in ids if id_ not in self._position]:
+            self._position.update(zip(new, self._network.find(new).tolist(), strict=True))
 
     def _class_called(self, typed: str, may_add: bool, other_than: str | None = None) -> str:
         """The class that differs from ``typed`` at most in case and spacing, or else a new one."""

@@ -3,7 +3,7 @@ import { badge, className } from "./classes.js";
 import { $, html, percent, put } from "./dom.js";
 import { showNeighbourhood } from "./neighbourhood.js";
 
-const MOST_BUTTONS = 18;
+const MOST_BUTTONS = 16;
 
 const NOTHING_LEFT = {
   next: ["No node is left to label", "Go through the doubtful labels, or download the results."],
@@ -52,14 +52,20 @@ export function showChoices(card, classes, choose) {
     return name === card.guess?.[0] ? `guess ${percent(card.guess[1])}` : null;
   };
   const focused = [...$("#choices").children].indexOf(document.activeElement);
-  const buttons = (card ? classes : []).flatMap(([name], place) => {
+  const buttons = (card ? onOffer(card, classes) : []).map((name) => {
     const note = noteOn(name);
-    if (place >= MOST_BUTTONS && !note) return [];
-    const attributes = { "data-key": place < 9 ? place + 1 : null, class: note && "noted", onclick: () => choose(name) };
-    return html("button", attributes, badge(name), className(name), note && html("small", {}, note));
+    return html("button", { class: note && "noted", onclick: () => choose(name) }, badge(name), className(name), note && html("small", {}, note));
   });
   put($("#choices"), buttons);
   buttons[focused]?.focus();
-  $("#typed").placeholder =
-    classes.length > 9 ? "Type a class or its number" : classes.length ? "New class" : "Type this node’s class";
+  $("#typed").placeholder = classes.length > 9 ? "Class or number" : classes.length ? "New class" : "Type this node’s class";
+}
+
+// Every class, or among many the likeliest for this node.
+function onOffer(card, classes) {
+  if (classes.length <= MOST_BUTTONS) return classes.map(([name]) => name);
+  const nearby = [...card.around.tally, ...card.around.neighbours.flatMap(({ beyond }) => beyond)];
+  const largest = classes.toSorted((a, b) => b[1] - a[1]);
+  const names = [card.label, card.likelier, card.guess?.[0], ...[...nearby, ...largest].map(([name]) => name)];
+  return [...new Set(names)].filter((name) => name != null).slice(0, MOST_BUTTONS / 2);
 }

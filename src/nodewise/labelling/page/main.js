@@ -152,10 +152,21 @@ $("#remove").onclick = () => act(() => decide(null));
 $("#new-class").onsubmit = (event) => {
   event.preventDefault();
   const text = $("#typed").value.trim();
-  // Beyond the ninth class a number is typed, unless numbers are class names here.
-  const byNumber = classes.length > 9 && !classes.some(([name]) => /^\d+$/.test(name)) && /^\d+$/.test(text);
-  if (text) act(() => decide((byNumber && classes[text - 1]?.[0]) || text, true));
+  if (text) act(() => decide((classes.length > 9 && numbered(text)) || text, true));
 };
+
+// The class with this number. Where many classes have numbers for names, a number means the name.
+function numbered(digits) {
+  const ambiguous = classes.length > 9 && classes.some(([name]) => /^\d+$/.test(name));
+  return /^\d+$/.test(digits) && !ambiguous && classes[digits - 1]?.[0];
+}
+
+// A digit labels at once, unless it could be the start of a longer number: then it starts the typing.
+function pressDigit(digit) {
+  const name = 10 * digit > classes.length && numbered(digit);
+  if (name) act(() => decide(name));
+  else if (classes.length > 9) Object.assign($("#typed"), { value: digit }).focus();
+}
 
 addEventListener("keydown", (event) => {
   if ($("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
@@ -163,14 +174,14 @@ addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
-  const controls = [...document.querySelectorAll("[data-key]:enabled:not([hidden])")];
-  const withKey = (key) => controls.find((control) => control.dataset.key === key);
+  const control = [...document.querySelectorAll("[data-key]:enabled:not([hidden])")].find(({ dataset }) => dataset.key === event.key.toLowerCase());
   // By position too: some keyboards give digits only with Shift.
-  const control = withKey(event.key.toLowerCase()) ?? withKey(event.code.replace("Digit", ""));
-  if (!control) return;
-  event.preventDefault();
+  const digit = /^\d$/.test(event.key) ? event.key : event.code.match(/^Digit(\d)$/)?.[1];
   if (control === $("#typed")) control.focus();
-  else control.click();
+  else if (control) control.click();
+  else if (digit && card) pressDigit(digit);
+  else return;
+  event.preventDefault();
 });
 
 new ResizeObserver(([{ contentRect }]) => setWidth(contentRect.width) && card && requestAnimationFrame(draw)).observe($("#node"));

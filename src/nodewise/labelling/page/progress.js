@@ -13,7 +13,7 @@ export function showProgress(status) {
   put($("#total"), html("b", {}, number(total)), ` of ${counted(status.nodes, "node")}`);
   put(
     $("#counts"),
-    classes.slice(0, MOST_LISTED).map(([name, count]) => {
+    (classes.length > MOST_LISTED ? classes.toSorted((a, b) => b[1] - a[1]) : classes).slice(0, MOST_LISTED).map(([name, count]) => {
       const bar = html("i", { style: { width: percent(count / most), background: colour(name) } });
       return html("li", {}, badge(name), className(name), html("b", {}, number(count)), bar);
     }),
@@ -33,8 +33,8 @@ function estimate({ estimated_accuracy: accuracy, interval, basis, baseline, cur
   return [
     html("p", { class: "figure" }, html("b", {}, percent(accuracy)), `90% interval ${interval.map(percent).join(" to ")}`),
     curve.length > 1 && chart(curve, baseline),
-    html("p", { class: "verdict" }, trend?.verdict ?? "Too early to say whether more labels help."),
-    trend && html("p", { class: "soft small" }, trend.evidence),
+    trend && html("p", { class: "verdict" }, trend.verdict),
+    html("p", { class: "soft small" }, trend?.evidence ?? "Add some labels to see whether more of them help."),
     html("p", { class: "soft small" }, `The estimate rests on ${basis}.`),
   ];
 }

@@ -88,7 +88,7 @@ def in_percent(axis: Any) -> None:
 
 
 def by_labels(axes: Axes, counts: Sequence[int]) -> None:
-    """Numbers of labels on a log scale, on which accuracy rises about linearly. Crowded ticks are left out."""
+    """Numbers of labels on a log scale, on which accuracy rises about linearly."""
     ticks = [min(counts)]
     for count in sorted(counts):
         if count > ticks[-1] * (max(counts) / min(counts)) ** 0.12:
