@@ -47,6 +47,9 @@ def errors(name):
     with mock.patch.object(spatial_lag, "EXACT_UP_TO", len(network)):
         rhos.append(methods.SpatialAutoregression().grid(network, labels)[0]["rho"])
     found["`sar-ax`: ρ, estimated and exact"] = "{:.3f}, {:.3f}".format(*rhos)
+    found["`sar-ax`: predictions changed, points of accuracy"] = change(
+        *(predict(methods.SpatialAutoregression(rho)) for rho in rhos)
+    )
 
     kinds = methods.Moran(), methods.Geary(), methods.LocalPCA(), methods.BagOfPathsModularity()
     overlaps = [

@@ -12,6 +12,7 @@ from nodewise.network import Labels, Network
 from nodewise.views.profile import StructuralProfile
 
 _MOST_ROWS = 12
+_CHANCE = "(by chance)"
 _SOURCES = {
     "baseline": "commonest class",
     "graph": "links alone",
@@ -68,15 +69,19 @@ class Diagnosis:
         if not len(rows):
             return []
         names = rows["variable"].unique()
-        width = max(len(name) for name in names[:_MOST_ROWS])
+        width = max(len(name) for name in [_CHANCE, *names[:_MOST_ROWS]])
         lines = [
-            f"Likeness of linked nodes, by {kind} (90% interval; * p < 0.05). Alike is I above 0, c below 1:",
+            f"Likeness of linked nodes, by {kind} (90% interval; * p < 0.05). A high I and low others mean alike:",
             " " * (width + 2) + "".join(f"  {title:24}" for title in _TITLES.values()).rstrip(),
         ]
         for name in names[:_MOST_ROWS]:
             cells = "".join(f"  {_cell(row):24}" for _, row in rows[rows["variable"] == name].iterrows())
             lines.append(f"  {name:{width}}{cells}".rstrip())
-        return lines + [f"  and {len(names) - _MOST_ROWS} more"] * (len(names) > _MOST_ROWS)
+        chance = "".join(
+            f"  {mean:5.2f}{'':19}" for mean in rows.groupby("index", sort=False)["expected"].mean()
+        )
+        lines += [f"  and {len(names) - _MOST_ROWS} more"] * (len(names) > _MOST_ROWS)
+        return [*lines, f"  {_CHANCE:{width}}{chance}".rstrip()]
 
     def _mixing(self) -> list[str]:
         rows = [

@@ -19,7 +19,7 @@ from nodewise.views.embeddings import BagOfPathsModularity, Embedding, Geary, Lo
 
 __all__ = ["BagOfPathsModularity", "EmbeddingSVM", "Geary", "LocalPCA", "Moran"]
 
-MOST_DIMENSIONS = 128
+_LARGE_NETWORK = 50_000
 _TOLERANCE = 1e-2
 _FAINT = 0.01
 
@@ -76,7 +76,8 @@ class EmbeddingSVM(Learner, GridMethod):
         return feature_design(network)[rows].beside(design) if self.uses_features else design
 
     def _vectors(self, network: Network) -> Array:
-        count = self.dimensions or int(np.clip(len(network) // 20, 8, MOST_DIMENSIONS))
+        most = 128 if len(network) <= _LARGE_NETWORK else 64
+        count = self.dimensions or int(np.clip(len(network) // 20, 8, most))
         return _smooth_vectors(network.bare, self.embedding, count)
 
 

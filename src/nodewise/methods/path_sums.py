@@ -8,11 +8,13 @@ import scipy.linalg
 from nodewise.compute.groups import Groups
 from nodewise.compute.linear_systems import conjugate_gradients
 from nodewise.compute.product import product
+from nodewise.compute.rows import random_signs
 from nodewise.compute.types import Array
 from nodewise.network import Network, per_network
 from nodewise.views.bag_of_paths import killed_walks
 from nodewise.views.components import components
 
+_DIAGONAL_PROBES = 128
 _NEARLY_SINGULAR = 0.02
 """Below this θ, K is mostly a huge constant on each component, which is then kept apart."""
 
@@ -75,8 +77,12 @@ class EstimatedPaths:
         self.constant = np.zeros((1, 1))
         if theta < _NEARLY_SINGULAR:
             self.constant = 1 / self.groups.totals(walks.leaks)
-        # Walks of no and of two steps. An unlabelled node's K_ii only enters through the norm.
-        self.returns = (1 + walks.steps.power(2).sum(axis=1)[:, None]) / walks.degrees
+        # An unlabelled node's K_ii only enters through the norm, so Hutchinson's estimate will do. The
+        # walks of no and of two steps bound it from below.
+        signs = random_signs(range(len(network)), _DIAGONAL_PROBES, 0) * np.sqrt(walks.degrees).astype("f4")
+        probed = np.mean(signs * self._solve(signs), axis=1, keepdims=True) / walks.degrees
+        shortest = (1 + walks.steps.power(2).sum(axis=1)[:, None]) / walks.degrees
+        self.returns = np.maximum(probed, shortest - self.constant)
 
     def sums(self, members: list[Array], seed: int) -> Sums:
         rng, count = np.random.default_rng(seed), len(members)
