@@ -153,7 +153,7 @@ def test_the_command_judges_several_data_sets_together(tmp_path, monkeypatch):
         )
 
     assert "45 labels, 1 split" in run("--splits splits.csv --top 2,3 -o first.csv").stderr
-    assert "with --name" in run("--include first.csv").stderr
+    assert "another --name" in run("--include first.csv").stderr
     assert run("--splits splits.csv -o splits.csv").exit_code == 2
     result = run("--runs 1 --include first.csv --name second -o both.csv --report both.html --json")
     assert json.loads(result.stdout)["rank_test"]["unit"] == "data sets"

@@ -71,7 +71,7 @@ class Diagnosis:
         names = rows["variable"].unique()
         width = max(len(name) for name in [_CHANCE, *names[:_MOST_ROWS]])
         lines = [
-            f"Likeness of linked nodes, by {kind} (90% interval; * p < 0.05). A high I and low others mean alike:",
+            f"Likeness of linked nodes, by {kind} (90% interval; * p < 0.05). Alike is a high I, low others:",
             " " * (width + 2) + "".join(f"  {title:24}" for title in _TITLES.values()).rstrip(),
         ]
         for name in names[:_MOST_ROWS]:
