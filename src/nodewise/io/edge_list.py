@@ -38,8 +38,10 @@ def from_table(table: Table, options: Options, nodes: Table | None = None) -> Gr
             f"{table.origin} has one column, but an edge needs two ends. "
             "Separate them with a comma, a semicolon, a tab or a space."
         )
-    if table.undecided:
-        table = table.decided(has_header(table, options, nodes) if options.header is None else options.header)
+    header = (
+        has_header(table, options, nodes) if table.undecided and options.header is None else options.header
+    )
+    table = table.decided(bool(header))
     ends = end_columns(table, options)
     if (word := table.total_word()) and _is_total(table, ends, word):
         table = table.without_last()
@@ -48,7 +50,7 @@ def from_table(table: Table, options: Options, nodes: Table | None = None) -> Gr
     directed = bool(kinds) and pc.unique(pc.utf8_lower(kinds[0])).to_pylist() == [
         "directed"
     ]  # as Gephi writes
-    return replace(graph, directed=directed)
+    return replace(graph, directed=directed, header=header)
 
 
 def end_columns(table: Table, options: Options) -> tuple[int, int]:

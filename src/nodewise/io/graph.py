@@ -33,6 +33,8 @@ class Graph:
     matrices: tuple[Matrix, ...] = ()
     ends: tuple[str, ...] = ()
     """The names of the source and target columns."""
+    header: bool | None = None
+    """Whether an edge list was found to have one."""
     weight_names: tuple[str, ...] = ()
     """What this format calls a weight, besides the usual names."""
     not_features: tuple[str, ...] = ()

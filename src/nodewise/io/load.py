@@ -3,6 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,8 @@ def load(
     }
     paths = [as_path(source) for source in (graph_source, node_source, *label_sources, *feature_sources)]
     inputs = tuple(split_sheet(path)[0].resolve() for path in paths if path)
-    again = functools.partial(_read_again, paths[0].absolute() if paths[0] else graph_source, options, naming)
+    source = paths[0].absolute() if paths[0] else graph_source
+    again = functools.partial(_read_again, source, replace(options, header=graph.header), naming)
     vars(network)["reading"] = Reading(facts, inputs, columns.target_values(), again)
     return network, labels
 

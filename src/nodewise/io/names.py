@@ -1,5 +1,6 @@
 """What column names say. These choices need a schema only, so they also serve partitioned data."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -21,6 +22,7 @@ _NUMBERED_END = re.compile(
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|node|vertex|key)($|[\W_]))|[a-z](Id|ID)$|(?i:^(node|user)id$)")
 
 
+@functools.lru_cache(2**14)
 def fold(name: str) -> str:
     """A name without case, spacing, punctuation or a type, as in ``~from`` and ``dist:int``."""
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=.):\w+$", "", name).casefold())

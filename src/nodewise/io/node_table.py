@@ -123,7 +123,7 @@ def overlaps(table: Table, known: Cells, columns: list[int]) -> dict[int, int]:
         if (
             len(cells) > 20_000
             and len(columns) > 1
-            and (locate(table.text(at, slice(0, None, len(cells) // 1000)), known) < 0).all()
+            and (locate(known, table.text(at, slice(0, None, len(cells) // 1000))) < 0).all()
         ):
             continue
         found[at] = int((locate(known, table.text(at)) >= 0).sum())

@@ -87,8 +87,10 @@ class Encoder:
         return parts[0] if len(parts) == 1 else np.hstack([np.zeros((features.row_count, 0), "f4"), *parts])
 
     def terms(self, features: Features) -> Sparse:
-        pairs = zip(self.matrices, _matrices(features, self.measured, self.vectors), strict=True)
-        parts = [encoder.terms(values) for encoder, values in pairs if encoder.term_names]
+        parts = []
+        if any(encoder.term_names for encoder in self.matrices):
+            pairs = zip(self.matrices, _matrices(features, self.measured, self.vectors), strict=True)
+            parts = [encoder.terms(values) for encoder, values in pairs if encoder.term_names]
         shares = [1.0] * len(parts)
         for vocabulary in self.vocabularies:
             parts.append(vocabulary.transform(_table(features)[vocabulary.name]))
