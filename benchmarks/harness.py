@@ -74,3 +74,12 @@ def print_table(rows):
         [f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row.values()] for row in rows
     ]
     print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n", flush=True)
+
+
+def run_parts(parts, on_request=()):
+    """Run the functions that the command line names, or else all of ``parts``."""
+    known = {part.__name__: part for part in (*parts, *on_request)}
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"No such part: {', '.join(unknown)}. Choose from {', '.join(known)}.")
+    for part in [known[name] for name in sys.argv[1:]] or parts:
+        part()

@@ -46,7 +46,7 @@ class Prediction:
     @cached_property
     def labels(self) -> Array:
         """Each node's class. Given labels are kept."""
-        return self.classes[self.decisions.codes(self.probabilities)]
+        return self.classes.take(self.decisions.codes(self.probabilities))
 
     @cached_property
     def confidence(self) -> Array:
@@ -84,7 +84,7 @@ class Prediction:
         return frame.reset_index(drop=True)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write ``to_frame()`` in the format of the extension; on a cluster, as a folder of Parquet files."""
+        """Write the table in the format of the extension; on a cluster, as a folder of Parquet files."""
         if self.network.on_one_machine:
             write_result(self.to_frame(), path, self.network, self.given.name)
             return
@@ -96,7 +96,7 @@ class Prediction:
         )
 
     def to_networkx(self, graph: Any) -> Any:
-        """Set the results as node attributes of a NetworkX graph, such as ``<target>_predicted``. Returns it."""
+        """Return the NetworkX graph with the results as node attributes, such as ``<target>_predicted``."""
         from nodewise.io.graph_output import set_attributes
 
         set_attributes(graph, self.to_frame(), self.given.name)

@@ -31,7 +31,7 @@ class Suggestions(list[Any]):
 
         ``answers`` maps ids to classes, or lists one class for each suggestion.
         """
-        lookup: Any = answers if hasattr(answers, "keys") else dict(zip(self, answers, strict=True))  # type: ignore[arg-type]
+        lookup: Any = answers if hasattr(answers, "keys") else dict(zip(self, answers, strict=True))
         before: Any = {} if earlier is None else earlier
         labels = before.copy() if isinstance(before, GivenLabels) else GivenLabels(before.items())
         for node, origin in zip(self, self.origins, strict=True):

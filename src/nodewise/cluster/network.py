@@ -37,7 +37,7 @@ class ClusterNetwork(Network):
         return self
 
     @functools.cached_property
-    def edge_count(self) -> int:  # type: ignore[override]
+    def edge_count(self) -> int:
         entries = int(self.rows.sum(lambda _, part: part.nnz, self.arcs))
         return entries if self.directed else entries // 2
 

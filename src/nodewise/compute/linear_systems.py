@@ -11,9 +11,31 @@ from nodewise.compute.rowwise import row_sums
 from nodewise.compute.types import Array, Block
 from nodewise.errors import ConvergenceWarning
 
+_ROWS_FOLDED = 64
+_FEWEST_ROWS_FOLDED = 2000
+
+
+def _folded(part: Array) -> tuple[Array, Array]:
+    """Most rows laid side by side in groups, and the rest. NumPy is slow on short rows."""
+    whole = len(part) // _ROWS_FOLDED * _ROWS_FOLDED
+    return part[:whole].reshape(-1, _ROWS_FOLDED * part.shape[1]), part[whole:]
+
 
 def _column_products(span: range, left: Array, right: Array) -> Any:
-    return np.einsum("ij,ij->j", left, right).astype(np.float64)
+    if len(left) < _FEWEST_ROWS_FOLDED:
+        return np.einsum("ij,ij->j", left, right).astype(np.float64)
+    most, rest = (np.einsum("ij,ij->j", x, y) for x, y in zip(_folded(left), _folded(right), strict=True))
+    return most.reshape(_ROWS_FOLDED, -1).sum(axis=0, dtype=np.float64) + rest
+
+
+def _add_scaled(base: Array, lengths: Array, along: Array) -> Array:
+    if len(base) < _FEWEST_ROWS_FOLDED:
+        return base + lengths.astype(along.dtype) * along
+    out = np.empty(along.shape, along.dtype)
+    for part, into, repeats in zip(_folded(along), _folded(out), (_ROWS_FOLDED, 1), strict=True):
+        np.multiply(part, np.tile(lengths.astype(along.dtype), repeats), out=into)
+    out += base
+    return out
 
 
 def conjugate_gradients(
@@ -33,7 +55,7 @@ def conjugate_gradients(
 
     def step(base: Block, top: Array, bottom: Array, along: Block) -> Block:
         length = np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 1e-30 * start)
-        return rows.map(lambda _, x, y: x + length.astype(y.dtype) * y, base, along)
+        return rows.map(lambda _, x, y: _add_scaled(x, length, y), base, along)
 
     def rough_rows(span: range, left: Array, found: Array) -> int:
         return int(np.sum(row_sums(np.abs(left)) > tolerance * row_sums(np.abs(found))))

@@ -1,10 +1,12 @@
 """Principal directions of a sample of rows."""
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 
 from nodewise.compute.product import product
-from nodewise.compute.types import Array, Sparse
+from nodewise.compute.types import Array
 
 
 def whitener(gram: Array) -> Array:
@@ -15,7 +17,7 @@ def whitener(gram: Array) -> Array:
     return scaled[:, ::-1].astype(np.float32)
 
 
-def principal_directions(sample: Array | Sparse, rank: int, steps: int = 2) -> Array:
+def principal_directions(sample: Any, rank: int, steps: int = 2) -> Array:
     """Columns x rank: about the leading principal directions, strongest first.
 
     Randomised subspace iteration (Halko, Martinsson and Tropp, "Finding structure with randomness").

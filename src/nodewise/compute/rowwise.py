@@ -1,7 +1,10 @@
-"""Reductions along a short last axis, where NumPy's own are slow."""
+"""Arithmetic on tall arrays with a short last axis, where NumPy's own is slow."""
+
+import math
 
 import numpy as np
 
+from nodewise.compute.jit import kernel
 from nodewise.compute.types import Array
 
 
@@ -17,7 +20,7 @@ def row_norms(values: Array) -> Array:
 
 
 def unit_rows(values: Array) -> Array:
-    return values / np.maximum(row_norms(values), 1e-12)  # type: ignore[no-any-return]
+    return values / np.maximum(row_norms(values), 1e-12)
 
 
 def softmax(logits: Array) -> Array:
@@ -38,3 +41,27 @@ def softmax(logits: Array) -> Array:
 def per_row(column: Array, like: Array) -> Array:
     """A one-column array, shaped to broadcast against the rows of ``like``."""
     return column.reshape(-1, *[1] * (like.ndim - 1))
+
+
+@kernel
+def _blend_rows(first: Array, first_factors: Array, second: Array, second_factors: Array, out: Array) -> None:
+    for row in range(len(out)):
+        one, other = first_factors[row], second_factors[row]
+        for column in range(out.shape[1]):
+            out[row, column] = one * first[row, column] + other * second[row, column]
+
+
+def blend_rows(
+    first: Array, first_factors: Array | float, second: Array, second_factors: Array | float
+) -> Array:
+    """The sum of two float32 arrays, each times a number or a factor for each row."""
+    count = len(first)
+    out = np.empty((count, math.prod(first.shape[1:])), np.float32)
+    arrays = (np.ascontiguousarray(array, np.float32).reshape(out.shape) for array in (first, second))
+    factors = (np.full(count, np.ravel(given), np.float32) for given in (first_factors, second_factors))
+    _blend_rows(next(arrays), next(factors), next(arrays), next(factors), out)
+    return out.reshape(first.shape)
+
+
+def scale_rows(values: Array, factors: Array) -> Array:
+    return blend_rows(values, factors, values, 0)

@@ -150,7 +150,8 @@ def _columns(network: Network, outcome: Outcome, node: int, best: int, second: i
     if outcome.fit.column_effects and (names := encoded(network).names):
         own, nearby = (part[:, best] - part[:, second] for part in outcome.fit.column_effects(node))
     frame = _ranked({"column": list(names), "own": own, "nearby": nearby, "effect": own + nearby})
-    return frame[frame.effect.abs() > 1e-3 * frame.effect.abs().max()].reset_index(drop=True)
+    sizes = frame["effect"].abs()
+    return frame.loc[sizes > 1e-3 * sizes.max()].reset_index(drop=True)
 
 
 def _ranked(columns: dict[str, Any]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodewise.compute.linear_systems import conjugate_gradients
+from nodewise.compute.rowwise import blend_rows, row_sums, scale_rows
 from nodewise.compute.types import Array, Block
 from nodewise.errors import InputError
 from nodewise.methods.base import GridMethod, Setting
@@ -13,21 +14,24 @@ from nodewise.network import Labels, Network
 from nodewise.views.degrees import inverse_root_degrees
 
 ALPHAS = (0.8, 0.95, 0.6, 0.99, 0.2)
+_TOLERANCE = 3e-3
 
 
-def commute_time_product(
-    network: Network, alpha: float, right: Block, tolerance: float = 1e-4, by_row: bool = False
-) -> Block:
+def _similarities(network: Network, alpha: float, right: Block) -> Block:
     """(D − αA)⁻¹ ``right``, solved as D^-½ (I − α D^-½ A D^-½)⁻¹ D^-½ for its better conditioning."""
     rows, root = network.rows, inverse_root_degrees(network)
 
     def scaled(block: Block) -> Block:
-        return rows.map(lambda _, x, r: x * r, block, root)
+        return rows.map(lambda _, x, r: scale_rows(x, r), block, root)
+
+    def subtracted(span: range, summed: Array, own: Array, r: Array) -> Array:
+        return blend_rows(own, 1, summed, -alpha * r)
 
     def apply(block: Block) -> Block:
-        return rows.multiply(network.links, scaled(block), lambda _, y, x, r: x - alpha * r * y, block, root)
+        return rows.multiply(network.links, scaled(block), subtracted, block, root)
 
-    return scaled(conjugate_gradients(rows, apply, scaled(right), tolerance, by_row=by_row))
+    # Far from the labels all scores are tiny, and must be right all the same.
+    return scaled(conjugate_gradients(rows, apply, scaled(right), _TOLERANCE, by_row=True))
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,10 @@ class CommuteTimeKernel(GridMethod):
         rows, prior = network.rows, labels.frequencies.astype(np.float32)
 
         def shares(span: range, similarity: Array) -> Array:
-            mass = np.maximum(similarity, 0) + 1e-30 * prior
-            return mass / mass.sum(axis=1, keepdims=True)
+            mass: Array = np.maximum(similarity, 0) + 1e-30 * prior
+            mass /= row_sums(mass)
+            return mass
 
         for setting in settings:
-            scores = rows.map(
-                shares,
-                commute_time_product(network, setting["alpha"], rows.map(labels.one_hot), 1e-3, by_row=True),
-            )
+            scores = rows.map(shares, _similarities(network, setting["alpha"], rows.map(labels.one_hot)))
             yield scores if nodes is None else rows.take(scores, nodes)

@@ -42,7 +42,8 @@ class AgainstUnlabelled(Method):
 
         def at_true_odds(probabilities: Array) -> Array:
             weighted: Array = probabilities * [1, len(pool) / size]
-            return weighted / weighted.sum(axis=1, keepdims=True)
+            weighted /= weighted.sum(axis=1, keepdims=True)
+            return weighted
 
         samples, scores, held_out = (pool[:size], pool[size : 2 * size]), [], []
         for stand_ins in samples:

@@ -48,7 +48,8 @@ def with_unit_weights(adjacency: Sparse) -> Sparse:
     scaled = sp.csr_array(adjacency.shape, dtype=np.float32)
     scaled.indices, scaled.indptr = adjacency.indices, adjacency.indptr
     if not len(weights) or weights.min() == weights.max():
-        scaled.data = np.ones(len(weights), np.float32)
+        already = weights.dtype == np.float32 and (weights[:1] == 1).all()
+        scaled.data = weights if already else np.ones(len(weights), np.float32)
     else:
         relative = weights / weights.max()
         scaled.data = np.maximum(relative / relative.mean(dtype=np.float64), 1e-12).astype(np.float32)

@@ -8,8 +8,8 @@ from nodewise.compute.types import Array
 class Medoids:
     """Each pick is the candidate that most raises the targets' likeness to their nearest pick."""
 
-    def __init__(self, candidates: Array, targets: Array) -> None:
-        self._likeness = np.maximum(candidates @ targets.T, 0) ** 1.5
+    def __init__(self, candidates: Array, targets: Array, quality: Array) -> None:
+        self._likeness = np.maximum(candidates @ targets.T, 0) * quality
         self._best = np.zeros(len(targets), np.float32)
 
     def gains(self) -> Array:
@@ -34,7 +34,7 @@ class Medoids:
 
 
 class VarianceReduction:
-    """Each pick is the candidate whose label most lowers a Gaussian process's weighted variance on the targets."""
+    """Each pick is the one whose label most lowers a Gaussian process's weighted variance on the targets."""
 
     def __init__(self, candidates: Array, known: Array, noise: float) -> None:
         self._candidates, self._noise = candidates.astype(np.float64), noise

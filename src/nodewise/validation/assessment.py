@@ -143,4 +143,4 @@ def assess(labels: Labels, held_out: Array, confidence: float, predicted_shares:
     # Suggested labels distort the class shares, so the predicted shares stand in for them.
     stand_in = min(len(labels) - len(typical), _CONFIDENCE_IS_WORTH)
     shares = (typical.counts + stand_in * predicted_shares) / (len(typical) + stand_in)
-    return Assessment(labels[tried], held_out[tried], confidence, float(shares.max()))
+    return Assessment(labels[np.flatnonzero(tried)], held_out[tried], confidence, float(shares.max()))

@@ -35,12 +35,12 @@ class SetRule:
         if self.threshold is None:
             needed = int(np.ceil(self.coverage / (1 - self.coverage) - 1e-9))
             return (
-                f"They hold {self.coverage:.0%} of the model's own probability, with no guarantee: that needs "
-                f"at least {needed} randomly chosen labels, and there are {self.sample}."
+                f"They hold {self.coverage:.0%} of the model's own probability, with no guarantee: "
+                f"that needs at least {needed} randomly chosen labels, and there are {self.sample}."
             )
         return (
-            f"If the {self.sample:,} labels that set them are a random sample, about {self.coverage:.0%} of the "
-            "sets or more hold the true class, on average over all nodes (not for each node or class)."
+            f"If the {self.sample:,} labels that set them are a random sample, about {self.coverage:.0%} "
+            "of the sets or more hold the true class, on average over all nodes (not for each node or class)."
         )
 
 

@@ -18,12 +18,14 @@ from nodewise.views.kernels import (
     Recipe,
     SparseView,
     View,
+    for_keeping,
     fourier_features,
     rank_for,
     sample_of,
 )
 from nodewise.views.walks import Diffusion, Mean, directions, neighbour_mean
 
+_MOST_TERMS_SAMPLED = 700_000
 _MAIN_RANKS = (12, 32)
 _MOST_NUMBERS_CURVED = 32
 _FEWEST_COLUMNS_NORMALISED = 16
@@ -35,11 +37,12 @@ def projection(network: Network) -> tuple[Array, Array, Array]:
     """Matrices that take the numbers and the terms to principal components, and the components' mean."""
     features, nodes, rank = encoded(network), sample_of(network), rank_for(network)
     numbers, terms = network.rows.take(features.numbers, nodes), network.rows.take(features.terms, nodes)
+    terms = terms[:: 1 + terms.nnz // _MOST_TERMS_SAMPLED]
     for_numbers = min(numbers.shape[1], max(rank // 2, rank - terms.shape[1]))
     matrices, means = [], []
     for sample, width in ((numbers, for_numbers), (terms, min(terms.shape[1], rank - for_numbers))):
         matrix = principal_directions(sample, width)
-        spread = np.sqrt((sample[:: 1 + len(nodes) // 2000] @ matrix).var(axis=0).sum())
+        spread = np.sqrt((sample[:: 1 + sample.shape[0] // 2000] @ matrix).var(axis=0).sum())
         matrices.append(matrix / max(float(spread), 1e-3))
         means.append(sample.mean(axis=0) @ matrices[-1])
     return matrices[0], matrices[1], np.concatenate(means).astype(np.float32)
@@ -82,14 +85,6 @@ def presence(terms: Sparse) -> Sparse:
     return sp.csr_array((np.ones(terms.nnz, np.float32), terms.indices, terms.indptr), shape=terms.shape)
 
 
-def _mixed(name: str, family: Family, network: Network, block: Block, recipe: Recipe) -> DenseView:
-    def mix(span: range, part: Array) -> Array:
-        part = part if recipe.mixing is None else part @ recipe.mixing
-        return unit_rows(part) if recipe.unit else part
-
-    return DenseView.of(name, family, network, network.rows.map(mix, block), recipe)
-
-
 def _own(network: Network) -> Iterator[View]:
     features, components = encoded(network), components_of_features(network)
     if features.number_names:
@@ -103,40 +98,42 @@ def _own(network: Network) -> Iterator[View]:
         # Weighting by rarity hides the common terms, and sometimes they are the telling ones.
         common = common_terms(network)
         present = network.rows.map(lambda _, terms: presence(terms[:, common]).toarray(), features.terms)
-        yield DenseView.of("common terms", Family.OWN, network, present)
+        yield DenseView.of("common terms", Family.OWN, network, for_keeping(network, present))
         yield DenseView.of("topics", Family.OWN, network, components, Recipe())
+
+
+def _nearby_view(name: str, network: Network, walked: Block, recipe: Recipe) -> DenseView:
+    def mix(span: range, part: Array) -> Array:
+        part = part if recipe.mixing is None else part @ recipe.mixing
+        return unit_rows(part) if recipe.unit else part
+
+    block = network.rows.map(mix, walked) if recipe.unit else walked
+    return DenseView.of(name, Family.NEARBY, network, for_keeping(network, block), recipe)
 
 
 def _nearby(network: Network) -> Iterator[View]:
     components, width = components_of_features(network), len(projection(network)[2])
-    if network.directed:
-        for walk in (Mean(1, direction) for direction in directions(network)):
-            name = f"{walk.direction} neighbours"
-            yield DenseView.of(name, Family.NEARBY, network, walk(network, components), Recipe(walk))
-    near = neighbour_mean(network, components)
-    yield DenseView.of("neighbours", Family.NEARBY, network, near, Recipe(Mean(1)))
-    yield DenseView.of("two steps", Family.NEARBY, network, neighbour_mean(network, near), Recipe(Mean(2)))
     diffusion = Diffusion(0.87, 10)
-    diffused = diffusion(network, components)
-    whole = _mixed(
-        "diffused",
-        Family.NEARBY,
-        network,
-        diffused,
-        Recipe(diffusion, None, width >= _FEWEST_COLUMNS_NORMALISED),
+    walked = diffusion(network, components)
+    whole = _nearby_view(
+        "diffused", network, walked, Recipe(diffusion, None, width >= _FEWEST_COLUMNS_NORMALISED)
     )
     yield whole
     # What survives diffusion is what linked nodes share, so its main directions are rich in signal.
-    main = principal_directions(network.rows.take(whole.block, sample_of(network, 4000)), width)
+    main = principal_directions(whole.coordinates(network, sample_of(network, 4000)), width)
     for rank in _MAIN_RANKS:
         if 2 * rank <= width:
-            yield _mixed(
-                f"diffused, main {rank}",
-                Family.NEARBY,
-                network,
-                diffused,
-                Recipe(diffusion, main[:, :rank], True),
+            yield _nearby_view(
+                f"diffused, main {rank}", network, walked, Recipe(diffusion, main[:, :rank], True)
             )
+    if network.directed:
+        for walk in (Mean(1, direction) for direction in directions(network)):
+            yield _nearby_view(
+                f"{walk.direction} neighbours", network, walk(network, components), Recipe(walk)
+            )
+    walked = neighbour_mean(network, components)
+    yield _nearby_view("neighbours", network, walked, Recipe(Mean(1)))
+    yield _nearby_view("two steps", network, neighbour_mean(network, walked), Recipe(Mean(2)))
 
 
 @per_network

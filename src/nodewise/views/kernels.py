@@ -18,6 +18,7 @@ from nodewise.views.walks import Walk
 
 _SAMPLE = 20_000
 _ENTRIES_A_VIEW = 32_000_000
+_FEWEST_NODES_HALVED = 2_000_000
 
 
 def sample_of(network: Network, size: int = _SAMPLE) -> Array:
@@ -63,7 +64,7 @@ class DenseView(View):
     def of(
         name: str, family: Family, network: Network, block: Block, recipe: Recipe | None = None
     ) -> "DenseView":
-        sample = network.rows.take(block, sample_of(network, 4000))
+        sample = network.rows.take(block, sample_of(network, 4000)).astype(np.float32)
         mean = sample.mean(axis=0)
         spread = float(np.sqrt(np.square(sample - mean).sum() / len(sample)))
         return DenseView(name, family, block, mean, 1 / spread if spread > 1e-4 else 0.0, recipe)
@@ -154,4 +155,12 @@ def fourier_features(network: Network, block: Block) -> Block:
     sample = network.rows.take(block, sample_of(network, 4000))
     waves = np.random.default_rng(0).standard_normal((sample.shape[1], rank_for(network) // 2), np.float32)
     waves /= max(float(np.sqrt(sample.var(axis=0).sum())), 1e-6)
-    return network.rows.map(lambda _, x: np.hstack([np.cos(phase := x @ waves), np.sin(phase)]), block)
+    curved = network.rows.map(lambda _, x: np.hstack([np.cos(phase := x @ waves), np.sin(phase)]), block)
+    return for_keeping(network, curved)
+
+
+def for_keeping(network: Network, block: Block) -> Block:
+    """A block that is only read from now on: in half precision if the network is large."""
+    if len(network) < _FEWEST_NODES_HALVED:
+        return block
+    return network.rows.map(lambda _, part: part.clip(-6e4, 6e4).astype(np.float16), block)

@@ -6,7 +6,7 @@ import numpy as np
 
 from nodewise.compute.low_rank import whitener
 from nodewise.compute.rows import random_signs
-from nodewise.compute.rowwise import row_norms, unit_rows
+from nodewise.compute.rowwise import row_norms, scale_rows, unit_rows
 from nodewise.compute.types import Array, Block
 from nodewise.network import Network, per_network
 from nodewise.progress import track
@@ -16,6 +16,7 @@ from nodewise.views.kernels import (
     Family,
     SharedNeighbours,
     View,
+    for_keeping,
     fourier_features,
     rank_for,
     sample_of,
@@ -43,6 +44,7 @@ def place(network: Network) -> Block:
         parts += [
             rows.map(lambda _, total: np.log1p(total), along(network, d)[1]) for d in directions(network)
         ]
+    del sketch
     joined = rows.map(lambda _, *columns: np.hstack(columns), *parts)
     sample = rows.take(joined, sample_of(network))
     mean, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.02)
@@ -62,9 +64,9 @@ def _spectral_rows(network: Network, scale: Block, schedule: tuple[int, ...]) ->
             whiten = whitener(rows.sum(lambda _, x: (x.T @ x).astype(np.float64), basis))
             basis = rows.map(lambda _, x, whiten=whiten: x @ whiten, basis)
         for _ in range(steps):
-            basis = rows.map(lambda _, x, s: x * s, basis, scale)
-            basis = rows.multiply(network.links, basis, lambda _, x, s: x * s, scale)
-    return rows.map(lambda _, x: unit_rows(x), basis)
+            basis = rows.map(lambda _, x, s: scale_rows(x, s), basis, scale)
+            basis = rows.multiply(network.links, basis, lambda _, x, s: scale_rows(x, s), scale)
+    return for_keeping(network, rows.map(lambda _, x: unit_rows(x), basis))
 
 
 def _views(network: Network) -> Iterator[View]:

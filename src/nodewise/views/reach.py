@@ -13,7 +13,7 @@ def has_features(network: Network) -> Block:
 
     def any_value(span: range, numbers: Array, terms: Sparse) -> Array:
         # A standardised 0 is the mean, not a gap, so any numeric column counts.
-        return (np.diff(terms.indptr) > 0) | bool(numbers.shape[1])
+        return np.asarray(np.diff(terms.indptr) + numbers.shape[1] > 0)
 
     features = encoded(network)
     return network.rows.map(any_value, features.numbers, features.terms)

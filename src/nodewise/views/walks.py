@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.compute.rowwise import per_row
+from nodewise.compute.rowwise import blend_rows, scale_rows
 from nodewise.compute.types import Array, Block
 from nodewise.network import Network, per_network
 from nodewise.views.degrees import degrees
@@ -36,7 +36,7 @@ def directions(network: Network) -> tuple[str, ...]:
 
 
 def _divided(span: range, part: Array, totals: Array) -> Array:
-    return part * per_row(1 / np.maximum(totals, 1e-12), part)
+    return scale_rows(part, 1 / np.maximum(totals, 1e-12))
 
 
 @dataclass(frozen=True)
@@ -75,20 +75,18 @@ class Diffusion(Walk):
     def __call__(self, network: Network, block: Block) -> Block:
         rows, degree = network.rows, degrees(network)
         # Horner's rule on (D + I)^-½ x, where a step is a plain mean and takes one pass.
-        total = start = rows.map(lambda _, x, d: x * per_row((d + 1) ** -0.5, x), block, degree)
+        total = start = rows.map(lambda _, x, d: scale_rows(x, (d + 1) ** -0.5), block, degree)
+        del block
         for left in reversed(range(self.steps)):
             restart = (1 - self.survival) * (self.own or left > 0)
 
             def step(
                 span: range, summed: Array, own: Array, first: Array, d: Array, restart: float = restart
             ) -> Array:
-                summed = summed + own
-                summed *= per_row(self.survival / (d + 1), summed)
-                summed += restart * first
-                return summed
+                return blend_rows(summed + own, self.survival / (d + 1), first, restart)
 
             total = rows.multiply(network.links, total, step, total, start, degree)
-        return rows.map(lambda _, x, d: x * per_row((d + 1) ** 0.5, x), total, degree)
+        return rows.map(lambda _, x, d: scale_rows(x, (d + 1) ** 0.5), total, degree)
 
     def transposed(self, network: Network, block: Block) -> Block:
         return self(network, block)

@@ -22,5 +22,6 @@ def command(data: Data, output: str, method: str) -> None:
     doubtful = ranked[ranked.doubt > 0.5]
     text = f"{len(doubtful):,} of {len(ranked):,} labels are more likely wrong than right."
     if len(ranked):
-        text += f" The most doubtful:\n{ranked.head(_LISTED).to_string(index=False, float_format='{:.2f}'.format)}"
+        first = ranked.head(_LISTED).to_string(index=False, float_format="{:.2f}".format)
+        text += f" The most doubtful:\n{first}"
     data.finish({"judged": len(ranked), "doubtful": len(doubtful)} if data.as_json else text)

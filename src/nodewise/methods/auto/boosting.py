@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodewise.compute.rowwise import softmax
+from nodewise.compute.threads import in_parallel
 from nodewise.compute.trees import add_leaves, best_question
 from nodewise.compute.types import Array
 from nodewise.progress import track
@@ -73,11 +74,8 @@ def boost(values: Array, logits: Array, codes: Array, seed: int) -> tuple[Forest
 
 def _boost(values: Array, logits: Array, codes: Array, seed: int) -> tuple[Forest | None, Array]:
     """One booster a fold, grown side by side until their joint held-out loss stops falling, then averaged."""
-    rng, rows, folds = (
-        np.random.default_rng(seed),
-        np.arange(len(codes)),
-        stratified_folds(codes, _FOLDS, seed),
-    )
+    rows, folds = np.arange(len(codes)), stratified_folds(codes, _FOLDS, seed)
+    generators = np.random.default_rng(seed).spawn(_FOLDS)
     ranked = np.sort(values[:4000], axis=0)
     cuts = ranked[np.arange(1, _BINS) * len(ranked) // _BINS].T
     bins = np.array(
@@ -89,17 +87,21 @@ def _boost(values: Array, logits: Array, codes: Array, seed: int) -> tuple[Fores
     current = np.repeat(logits[None], _FOLDS, axis=0).astype(np.float32)
     trees: list[Forest] = []
     best_loss, kept, best_logits = np.inf, 0, logits
+
+    def extend(fold: int) -> Forest:
+        chances = softmax(current[fold, taught[fold]])
+        curvature = 1 - np.einsum("ij,ij->i", chances, chances)
+        moments = np.column_stack([targets[taught[fold]] - chances, curvature])
+        tree = _grow(taught_bins[fold], cuts, moments, generators[fold])
+        current[fold] += tree(values)
+        return tree
+
     for step in track(range(_MOST_STEPS), "Growing trees"):
-        shares = softmax(current)
-        if (loss := -np.log(shares[folds, rows, codes]).mean()) < best_loss:
+        if (loss := _losses(current[folds, rows], codes).mean()) < best_loss:
             best_loss, kept, best_logits = loss, step, current[folds, rows]
         elif step - kept > 3 + kept // 4:
             break
-        for fold, seen in enumerate(taught):
-            chances = shares[fold, seen]
-            moments = np.column_stack([targets[seen] - chances, 1 - np.einsum("ij,ij->i", chances, chances)])
-            trees.append(_grow(taught_bins[fold], cuts, moments, rng))
-            current[fold] += trees[-1](values)
+        trees += in_parallel(extend, range(_FOLDS))
     if not clear_gain(logits, best_logits, codes, standard_errors=0.7):
         return None, logits
     columns, thresholds, leaves = map(np.concatenate, zip(*trees[: kept * _FOLDS], strict=True))

@@ -87,7 +87,8 @@ class _Evidence:
     def _pushed(self, solved: Array) -> Array:
         """Each weighted kernel times ``solved``."""
         by_view = (self.kernels.reshape(-1, len(solved)) @ solved).reshape(-1, *solved.shape)
-        return np.concatenate([by_view, solved[None]]) * self.weights[:, None, None]
+        pushed: Array = np.concatenate([by_view, solved[None]]) * self.weights[:, None, None]
+        return pushed
 
     def _gradient(self, inverse: Array, solved: Array) -> Array:
         slope = (solved @ solved.T - self.freedom * inverse) / 2

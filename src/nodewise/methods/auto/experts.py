@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nodewise.compute.rowwise import per_row, row_sums
+from nodewise.compute.rowwise import row_sums, scale_rows
 from nodewise.compute.types import Array, Block
 from nodewise.methods.auto.trials import Trials
 from nodewise.network import Network
@@ -28,9 +28,8 @@ def from_labels(network: Network, trials: Trials) -> Opinions:
         yield f"compatibility, {direction}", _compatibility(network, trials, counts)
     counts = rows.multiply(network.links, known) if network.directed else counts
     yield "votes", rows.map(lambda _, x: (x - (total := row_sums(x)) * priors) / (total + 1), counts)
-    del counts
-    mass = Diffusion(0.9, 10, own=False)(network, known)
-    del known
+    del counts, known
+    mass = Diffusion(0.9, 10, own=False)(network, rows.map(trials.known))
     yield "propagation", rows.map(lambda _, x: _shares(x, priors), mass)
     faint = 0.05 * len(trials.labels) / len(network)
     yield (
@@ -62,7 +61,7 @@ def neighbour_lean(network: Network, trials: Trials, beliefs: Block) -> Block:
 
 def summed(network: Network, lean: Block) -> Block:
     """A neighbours' mean, made stronger where there are more neighbours to agree."""
-    return network.rows.map(lambda _, x, degree: x * per_row(np.sqrt(degree), x), lean, degrees(network))
+    return network.rows.map(lambda _, x, degree: scale_rows(x, np.sqrt(degree)), lean, degrees(network))
 
 
 def _shares(mass: Array, priors: Array) -> Array:

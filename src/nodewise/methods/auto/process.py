@@ -12,7 +12,7 @@ from nodewise.methods.auto.trials import Trials
 from nodewise.network import Network
 from nodewise.views.kernels import DenseView, SparseView, View, gram
 
-MOST_LABELS_IN_DUAL = 5000
+MOST_LABELS_IN_DUAL = 2500
 NOISE_FLOOR = 1e-3
 
 

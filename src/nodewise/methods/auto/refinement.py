@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 
 import numpy as np
 
@@ -10,13 +9,14 @@ from nodewise.compute.rowwise import softmax
 from nodewise.compute.types import Array, Block
 from nodewise.methods.auto import experts, self_teaching
 from nodewise.methods.auto.boosting import Forest, boost, clear_gain
+from nodewise.methods.auto.experts import Opinions
 from nodewise.methods.auto.stack import fit_stack
 from nodewise.methods.auto.trials import Trials
 from nodewise.network import Network, per_network
 from nodewise.progress import track
 from nodewise.views.encoding import encoded
 from nodewise.views.feature_views import leading_components
-from nodewise.views.kernels import rank_for
+from nodewise.views.kernels import for_keeping, rank_for
 from nodewise.views.link_views import place
 from nodewise.views.walks import neighbour_mean
 
@@ -46,16 +46,9 @@ def refine(
     """
     rows, model, priors = network.rows, learnt or Refinement(), trials.priors
     codes = None if learnt else trials.labels.codes[trials.hidden.any(axis=1)]
-    process = rows.map(lambda _, part: part - priors, scores)
+    opinions = _opinions(network, trials, scores, model, codes)
     del scores
-    beliefs = _pass_beliefs(network, trials, process, model, codes)
-    opinions = self_teaching.from_features(network, beliefs)
-    if network.edge_count:
-        opinions = chain(
-            opinions, experts.from_beliefs(network, trials, beliefs), experts.from_labels(network, trials)
-        )  # type: ignore[assignment]
-    probed, first = _keep_what_is_needed(network, trials, chain([("process", process)], opinions))
-    del process, beliefs, opinions
+    probed, first = _keep_what_is_needed(network, trials, opinions)
 
     names, log_priors = ["frequencies", *first], np.log(priors)
     seen = np.stack([log_priors[trials.probe_trials], *probed.values()], axis=-1)
@@ -76,7 +69,11 @@ def refine(
             logits = logits + model.forest(values)
 
     def answer(span: range, *parts: Array) -> Array:
-        by_name = dict(zip(names, (log_priors[0], *parts), strict=False))
+        by_name = dict(
+            zip(
+                names, (log_priors[0], *(part.astype(np.float32, copy=False) for part in parts)), strict=False
+            )
+        )
         total: Array = sum(model.stack[name] * by_name[name] for name in names)  # type: ignore[assignment]
         if model.forest:
             total += model.forest(_tree_input(parts[-1], total, (by_name[name] for name in shown)))
@@ -84,6 +81,23 @@ def refine(
 
     for_trees = [_tree_columns(network)] if model.forest else []
     return model, rows.map(answer, *first.values(), *for_trees), softmax(logits)
+
+
+def _opinions(
+    network: Network, trials: Trials, scores: Block, model: Refinement, codes: Array | None
+) -> Opinions:
+    """Every expert in turn. These blocks are the largest there are, so none outlives its use."""
+    priors = trials.priors
+    process = network.rows.map(lambda _, part: part - priors, scores)
+    del scores
+    yield "process", process
+    beliefs = _pass_beliefs(network, trials, process, model, codes)
+    del process
+    yield from self_teaching.from_features(network, beliefs)
+    if network.edge_count:
+        yield from experts.from_beliefs(network, trials, beliefs)
+        del beliefs
+        yield from experts.from_labels(network, trials)
 
 
 def _pass_beliefs(
@@ -128,14 +142,18 @@ def _cross_fitted(names: list[str], seen: Array, codes: Array, trials: Trials) -
 
 
 def _keep_what_is_needed(
-    network: Network, trials: Trials, opinions: Iterable[tuple[str, Block]]
+    network: Network, trials: Trials, opinions: Opinions
 ) -> tuple[dict[str, Array], dict[str, Block]]:
     """Of each opinion, the probes and the first trial. The rest is freed before the next is made."""
     probed, first = {}, {}
-    for name, block in track(opinions, "Asking the experts"):
+
+    def keep(opinion: tuple[str, Block]) -> None:
+        name, block = opinion
         probed[name] = trials.probe(network.rows, block)
-        first[name] = network.rows.map(lambda _, part: part[:, 0].copy(), block)
-        del block
+        first[name] = for_keeping(network, network.rows.map(lambda _, part: part[:, 0].copy(), block))
+
+    for _ in track(map(keep, opinions), "Asking the experts"):
+        pass
     return probed, first
 
 

@@ -57,7 +57,7 @@ def _term_votes(network: Network, beliefs: Block, mean: Array) -> Block:
 
     def vote(span: range, part: Sparse, belief: Array) -> Array:
         own: Array = per_row(part @ voice, belief) * (belief - mean)
-        return product_of_rows(part, lean, range(len(span))) - own  # type: ignore[no-any-return]
+        return product_of_rows(part, lean, range(len(span))) - own
 
     return rows.map(vote, terms, beliefs)
 

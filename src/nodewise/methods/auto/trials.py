@@ -60,6 +60,7 @@ class Trials:
 
         def pick(span: range, part: Array) -> Array:
             here = within(self.probe_nodes, span)
-            return part[self.probe_nodes[here] - span.start, self.probe_trials[here]]
+            picked: Array = part[self.probe_nodes[here] - span.start, self.probe_trials[here]]
+            return picked
 
         return np.concatenate(list(rows.collect(pick, block)))

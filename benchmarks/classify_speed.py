@@ -1,0 +1,184 @@
+"""``classify`` and its kernels beside their peers. Name parts to run only those."""
+
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from harness import DATA, graph, isolated, print_table, run_parts, synthetic, timed
+from scipy.sparse.linalg import cg
+
+import nodewise as nw
+from nodewise.compute.product import aligned_empty, product
+
+MILLION = 1_000_000
+
+
+def row(work, peer, theirs, ours, **more):
+    return {
+        "work": work,
+        "peer": peer,
+        "peer s": theirs,
+        "nodewise s": ours,
+        "times faster": theirs / ours,
+    } | more
+
+
+def percent(answers, data, labelled):
+    return f"{100 * np.mean((np.asarray(answers) == data.truth)[~labelled]):.1f}"
+
+
+def warm_up():
+    """Load the compiled kernels, as the peers' libraries are loaded before their clocks start."""
+    small = synthetic(3000)
+    nw.classify(nw.Network(small.adjacency, small.features), small.labels(np.arange(300)))
+
+
+def panel():
+    import gcn
+
+    warm_up()
+    for split in ("many", "few"):
+        rows = []
+        for name in ("cora", "pubmed", "photo", "facebook_pages"):
+            rows.append(_beside_gcn(gcn, graph(name), split))
+        print_table(rows)
+        print(f"Geometric mean: {np.exp(np.mean([np.log(r['times faster']) for r in rows])):.1f}x\n")
+
+
+def _beside_gcn(gcn, data, split):
+    labelled = data.splits[split][0]
+    nodes, edges, dense = (
+        np.flatnonzero(labelled),
+        np.array(data.adjacency.nonzero()),
+        data.features.toarray(),
+    )
+    labels = data.labels(nodes)
+    ours, our_time = timed(lambda: nw.classify(nw.Network(data.adjacency, data.features), labels).labels, 2)
+    theirs, their_time = timed(
+        lambda: gcn.classify(edges, dense, nodes, data.truth[nodes]), 1 + (len(dense) < 9000)
+    )
+    accuracy = {"peer %": percent(theirs, data, labelled), "nodewise %": percent(ours, data, labelled)}
+    return row(f"{data.name}, {len(nodes):,} labels", "GCN", their_time, our_time, **accuracy)
+
+
+def _ours_at_scale(nodes):
+    warm_up()
+    data = synthetic(nodes)
+    labelled = data.splits["few"][0]
+    labels = data.labels(np.flatnonzero(labelled))
+    network, building = timed(lambda: nw.Network(data.adjacency, data.features))
+    data.adjacency = data.features = None  # the network has its own copy
+    answers, classifying = timed(lambda: nw.classify(network, labels).labels)
+    return building + classifying, percent(answers, data, labelled)
+
+
+def _gcn_epoch():
+    import gcn
+
+    data = synthetic(MILLION)
+    nodes = np.flatnonzero(data.splits["few"][0])
+    train, _ = gcn.trainer(np.array(data.adjacency.nonzero()), data.features, nodes, data.truth[nodes])
+    train(1)
+    return timed(lambda: train(2))[1] / 2 * gcn.EPOCHS
+
+
+def million():
+    (ours, accuracy), peak = isolated(_ours_at_scale, MILLION)
+    theirs, their_peak = isolated(_gcn_epoch)
+    more = {"peer GB": their_peak, "nodewise GB": peak, "nodewise %": accuracy}
+    print_table([row("1M nodes", "GCN, 2 epochs timed x 100", theirs, ours, **more)])
+
+
+def ten_million():
+    (seconds, accuracy), peak = isolated(_ours_at_scale, 10 * MILLION)
+    print_table([{"work": "10M nodes, 100M edges", "s": seconds, "GB": peak, "%": accuracy}])
+
+
+def kernels():
+    import torch
+    from sknetwork.classification import DiffusionClassifier
+
+    data, rows = synthetic(MILLION), []
+    matrix = data.adjacency
+    with warnings.catch_warnings(action="ignore"):
+        tensor = torch.sparse_csr_tensor(*map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data)))
+    for width in (8, 64):
+        block = aligned_empty((MILLION, width))  # as PyTorch aligns its own
+        block[:] = data.features[:, :width]
+        theirs, their_time = timed(lambda block=block: tensor @ torch.from_numpy(block), 7)
+        ours, our_time = timed(lambda block=block: product(matrix, block), 7)
+        np.testing.assert_allclose(ours[:1000], theirs[:1000], atol=1e-3)
+        rows.append(row(f"product, {width} columns", "PyTorch CSR", their_time, our_time))
+    print_table(rows)
+
+    labelled = data.splits["few"][0]
+    labels, method = data.labels(np.flatnonzero(labelled)), nw.methods.CommuteTimeKernel(alpha=0.8)
+
+    def scores_only():
+        network = nw.Network(matrix)
+        return next(
+            method.score(network, nw.network.Labels.of(network, labels), [{"alpha": 0.8}], None, 0)
+        ).argmax(1)
+
+    def with_scipy():
+        degree = np.maximum(matrix.sum(axis=1), 1)
+        system, jacobi = (sp.diags_array(degree) - 0.8 * matrix).tocsr(), sp.diags_array(1 / degree)
+        sides = [np.float32(labelled & (data.truth == code)) for code in range(8)]
+        return np.argmax([cg(system, side, rtol=1e-3, M=jacobi)[0] for side in sides], axis=0)
+
+    peers = {
+        "scikit-network DiffusionClassifier": lambda: DiffusionClassifier().fit_predict(
+            sp.csr_matrix(matrix), labels
+        ),
+        "SciPy Jacobi CG": with_scipy,
+    }
+    works = {
+        "ctk-a, labels only": scores_only,
+        "ctk-a, whole classify": lambda: nw.classify(nw.Network(matrix), labels, method).labels,
+    }
+    peers, works = ({name: timed(work, 2) for name, work in side.items()} for side in (peers, works))
+    print_table(
+        [
+            row(work, peer, their_time, our_time)
+            | {"peer %": percent(theirs, data, labelled), "nodewise %": percent(ours, data, labelled)}
+            for work, (ours, our_time) in works.items()
+            for peer, (theirs, their_time) in peers.items()
+        ]
+    )
+
+
+def command_line():
+    """Whole processes on Cora's raw files, with a fifth of the labels kept."""
+    table = pd.read_csv(DATA / "files/cora/cora.content", sep="\t", header=None)
+    truth = table.iloc[:, -1].copy()
+    hidden = np.random.default_rng(0).random(len(table)) > 0.2
+    table.iloc[hidden, -1] = None
+    with tempfile.TemporaryDirectory() as folder:
+        cites, content, out = (
+            DATA / "files/cora/cora.cites",
+            Path(folder, "cora.content"),
+            Path(folder, "out.csv"),
+        )
+        table.to_csv(content, sep="\t", header=False, index=False)
+
+        def run(*command):
+            seconds = timed(
+                lambda: subprocess.run([sys.executable, *command], check=True, capture_output=True), 3
+            )[1]
+            accuracy = np.mean((pd.read_csv(out).label == truth)[hidden])
+            out.unlink()
+            return seconds, f"{100 * accuracy:.1f}"
+
+        ours = run("-m", "nodewise", "classify", cites, content, "--target", "last", "-o", out)
+        theirs = run(Path(__file__).with_name("gcn.py"), cites, content, out)
+    more = {"peer %": theirs[1], "nodewise %": ours[1]}
+    print_table([row("nodewise classify, Cora's files", "pandas and the GCN", theirs[0], ours[0], **more)])
+
+
+if __name__ == "__main__":
+    run_parts([panel, command_line, kernels, million], on_request=[ten_million])

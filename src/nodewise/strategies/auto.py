@@ -1,0 +1,174 @@
+"""The default strategy: typical nodes first, then those whose labels would settle the most doubt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodewise.compute.rowwise import unit_rows
+from nodewise.compute.threads import single_threaded_blas
+from nodewise.compute.types import Array, Block
+from nodewise.methods.auto.method import Auto as AutoMethod
+from nodewise.methods.auto.method import AutoFit, all_views
+from nodewise.methods.base import Fit
+from nodewise.methods.positive_only import AgainstUnlabelled, with_other_class
+from nodewise.network import Labels, Network
+from nodewise.progress import track
+from nodewise.strategies.base import Picks, Request, Strategy
+from nodewise.strategies.design import Medoids, VarianceReduction
+from nodewise.strategies.quota import Quota
+from nodewise.views.components import components
+from nodewise.views.degrees import degrees
+from nodewise.views.kernels import DenseView, sample_of
+
+# What makes nodes alike before any label has had a say.
+_STARTING_WEIGHTS = {
+    "diffused, main 12": 0.5,
+    "diffused, main 32": 0.5,
+    "diffused": 0.5,
+    "communities": 0.2,
+    "circles": 0.04,
+    "place, curved": 0.12,
+    "topics": 0.1,
+    "numbers": 0.05,
+}
+_POOL = 3000
+_TARGETS = 2000
+_MOST_MEDOIDS = 100
+_MOST_KNOWN = 5000
+_NOISE = 1.0
+
+
+@dataclass(frozen=True)
+class Auto(Strategy):
+    """Chooses in the space where ``auto`` classifies, on a bounded sample of the network."""
+
+    runs_on_cluster = True
+
+    def choose(self, network: Network, request: Request) -> Picks:
+        with single_threaded_blas:
+            return _Choice(network, request).picks()
+
+
+class _Choice:
+    def __init__(self, network: Network, request: Request) -> None:
+        self.network, self.request, self.labels = network, request, request.labels
+        self.fit = _fit(network, request)
+        self.quota = Quota(components(network.bare), self.labels.nodes, request.candidates, request.count)
+        self.pool, self.targets = self._pool(), sample_of(network, _TARGETS)
+        if request.positive is not None:
+            self.quota = Quota(self.quota.component, self.labels.nodes, self.pool[:0], request.count)
+        locate = _space(network, self.fit)
+        self.at_pool, self.at_targets = locate(self.pool), locate(self.targets)
+        self.at_known = locate(self.labels.nodes[:: 1 + len(self.labels) // _MOST_KNOWN])
+        self.chosen: list[int] = []
+
+    def _pool(self) -> Array:
+        """The candidates to weigh, in random order: well-linked ones, or likely positives, first."""
+        request, rows = self.request, self.network.rows
+        rng = np.random.default_rng([request.seed, len(self.labels), 2])
+        size, candidates = max(_POOL, 2 * request.count), rng.permutation(request.candidates)
+        if self.fit is not None and request.positive is not None:
+            return candidates[
+                np.argsort(-self.fit.scores[candidates, request.positive], kind="stable")[:size]
+            ]
+        drawn = candidates[: 20 * size]
+        drawn = drawn[
+            np.argsort(rng.exponential(size=len(drawn)) / (rows.take(degrees(self.network), drawn)[:, 0] + 1))
+        ]
+        return rng.permutation(np.union1d(drawn[:size], self.quota.reserve(candidates)))
+
+    def _beliefs(self, nodes: Array) -> Array:
+        if self.fit is None:
+            return np.full((len(nodes), 2), 0.5)
+        beliefs: Array = self.network.rows.take(self.fit.scores, nodes)
+        return beliefs
+
+    def _doubt(self, variances: Array) -> Array:
+        """How much each target matters: much if its two likeliest classes are close, or no label is near."""
+        second, first = np.partition(self._beliefs(self.targets), -2, axis=1)[:, -2:].T
+        doubt: Array = (1.03 - (first - second) + 0.3 * variances**2) ** 2
+        return doubt
+
+    def _pick(self, gains: Array) -> int:
+        allowed = self.quota.allowed(self.pool)
+        allowed[self.chosen] = False
+        self.chosen.append(int(np.where(allowed, gains, -np.inf).argmax()))
+        self.quota.take(self.pool[self.chosen[-1]])
+        return self.chosen[-1]
+
+    def picks(self) -> Picks:
+        count, positive = self.request.count, self.request.positive
+        if not len(self.labels):
+            degree = self.network.rows.take(degrees(self.network), self.pool)
+            # A node with few links is a less reliable witness for its surroundings.
+            medoids = Medoids(self.at_pool, self.at_targets, (degree + 1) / (degree + 2))
+            for _ in range(min(count, _MOST_MEDOIDS)):
+                medoids.take(self._pick(medoids.gains()))
+            self.chosen = medoids.recentred(self.chosen, self.quota.component[self.pool])
+        if len(self.chosen) < count:
+            known = np.vstack([self.at_known, self.at_pool[self.chosen]])
+            design = VarianceReduction(self.at_pool, known, _NOISE)
+            design.aim_at(self.at_targets, self._doubt(design.variances_of(self.at_targets)))
+            before = design.variances + 1e-9
+            promise = None if positive is None else self._beliefs(self.pool)[:, positive]
+            for _ in track(range(count - len(self.chosen)), "Choosing nodes"):
+                # A likely positive loses its appeal as nodes just like it are picked.
+                gains = design.gains() if promise is None else promise * np.sqrt(design.variances / before)
+                design.take(self._pick(gains))
+        return Picks(self.pool[self.chosen], self._reasons())
+
+    def _reasons(self) -> list[str]:
+        nodes, points, classes = self.pool[self.chosen], self.at_pool[self.chosen], self.labels.classes
+        beliefs, positive = self._beliefs(nodes), self.request.positive
+        if positive is not None:
+            return [f"may be {classes[positive]} ({chance:.1%})" for chance in beliefs[:, positive]]
+        nearest = (self.at_targets @ np.vstack([points, self.at_known]).T).argmax(axis=1)
+        followers = np.bincount(nearest, minlength=len(nodes)) * len(self.network) / len(self.targets)
+        likeness = (points @ self.at_known.T).max(axis=1, initial=0)
+        sizes, homes = self.quota.sizes, self.quota.component[nodes]
+        unlabelled_homes = ~np.isin(homes, self.quota.component[self.labels.nodes]) & (
+            sizes[homes] < sizes.max()
+        )
+        reasons = []
+        for at, belief in enumerate(beliefs):
+            size = int(float(f"{followers[at]:.2g}"))
+            typical = f"typical of about {size:,} nodes" if size > 2 else "one of a few of its kind"
+            first, second = np.argsort(-belief)[:2]
+            if unlabelled_homes[at] and sizes[homes[at]] > 1:
+                reasons.append(f"in a separate group of {sizes[homes[at]]:,} nodes that has no label")
+            elif len(self.labels) and likeness[at] < 0.35:
+                reasons.append(f"unlike any labelled node, so it may be a new class; {typical}")
+            elif self.fit is None:
+                reasons.append(typical)
+            else:
+                torn = f"{classes[first]} ({belief[first]:.0%}) or {classes[second]} ({belief[second]:.0%})"
+                reasons.append(f"could be {torn}; {typical}")
+        return reasons
+
+
+def _fit(network: Network, request: Request) -> Fit | None:
+    labels: Labels = request.labels
+    if labels.class_count > 1:
+        return request.fit or AutoMethod().fit(network, labels, request.seed)
+    if request.positive is not None:
+        return AgainstUnlabelled(AutoMethod()).fit(network, with_other_class(labels), request.seed)
+    return None
+
+
+def _space(network: Network, fit: Fit | None) -> Callable[[Array], Block]:
+    """Nodes' coordinates under a blend of the starting weights and those that the labels chose."""
+    views = [view for view in all_views(network) if isinstance(view, DenseView)]
+    weights = np.array([_STARTING_WEIGHTS.get(view.name, 0.0) for view in views])
+    if isinstance(fit, AutoFit) and views:
+        learnt = np.array([fit.view_weights[view.name] for view in views])
+        learnt[learnt < 0.8 * learnt.mean()] = 0
+        weights = weights / weights.sum() + learnt / learnt.sum()
+
+    def locate(nodes: Array) -> Array:
+        parts = [
+            v.coordinates(network, nodes) * float(w) ** 0.5 for v, w in zip(views, weights, strict=True) if w
+        ]
+        return unit_rows(np.hstack([np.zeros((len(nodes), 1), np.float32), *parts]))
+
+    return locate
