@@ -13,16 +13,16 @@ graph = fgraph.FactorGraph(nodes)
 pairs = [[nodes[first], nodes[second]] for first, second in field["edges"].tolist()]
 graph.add_factors(fgroup.PairwiseFactorGroup(pairs, log_potential_matrix=np.log(field["psi"])))
 solver = infer.build_inferer(graph.bp_state, backend="bp")
-start = solver.init(evidence_updates={nodes: field["potentials"]})
 
 
 @jax.jit
-def beliefs(arrays):
-    arrays = solver.run(arrays, num_iters=int(field["rounds"]), damping=0.0, temperature=1.0)
+def beliefs(potentials):
+    start = solver.init(evidence_updates={nodes: potentials})
+    arrays = solver.run(start, num_iters=int(field["rounds"]), damping=0.0, temperature=1.0)
     return infer.get_marginals(solver.get_beliefs(arrays))[nodes]
 
 
-compiled = beliefs.lower(start).compile()
+compiled = beliefs.lower(field["potentials"]).compile()
 began = time.perf_counter()
-answer = np.asarray(compiled(start))
+answer = np.asarray(compiled(field["potentials"]))
 np.savez(sys.argv[1], beliefs=answer, seconds=time.perf_counter() - began)

@@ -4,6 +4,7 @@
 
 Our times start from a ``Network`` with nothing computed, the peers' from their own built graph.
 PGMax needs an environment of its own: name its Python with ``--pgmax``.
+PGMax 0.6.1 fails with current JAX: install it with ``jax==0.4.30``.
 """
 
 import argparse

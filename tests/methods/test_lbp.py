@@ -78,6 +78,14 @@ def test_one_class_does_not_flood_a_dense_graph():
     assert np.mean(found.argmax(axis=1) == truth) > 0.95
 
 
+@pytest.mark.filterwarnings("error")
+def test_settles_around_a_giant_hub():
+    leaves = np.arange(1, 20_000)
+    star = nw.Network(sp.coo_array((leaves > 0, (0 * leaves, leaves)), shape=(20_000, 20_000)))
+    found = scores(BeliefPropagation(), star, {leaf: leaf % 3 > 0 for leaf in range(1, 200)})
+    np.testing.assert_allclose(found[200:], np.tile(found[200], (19_800, 1)), atol=1e-5)
+
+
 def test_threads_do_not_change_the_result(monkeypatch):
     adjacency, _, truth = planted(nodes=18_000, degree=12)
     results = []

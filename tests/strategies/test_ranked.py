@@ -75,7 +75,7 @@ def test_reasons_name_the_ranked_node():
     assert "ran out" in picks.reasons[-1]
 
 
-@pytest.mark.parametrize("name", ["top-pagerank", "bottom-clustering-neighbour"])
+@pytest.mark.parametrize("name", ["random", "top-pagerank", "bottom-clustering-neighbour"])
 def test_a_second_batch_continues_the_first(name):
     network = Network(planted()[0])
     first = chosen(name, network, 20)

@@ -17,7 +17,7 @@ from nodewise.progress import track
 # that results do not depend on the threads.
 _MOST_PARTS, _NUMBERS_A_PART = 4, 150_000
 _LEAST_LOG = -50.0
-_ROUNDS_A_HALVING = 25
+_ROUNDS_A_HALVING, _ROUNDS_OF_BALANCE = 25, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,8 @@ def propagate_beliefs(
         # Beliefs that are slow to settle are mostly swinging, and shorter steps calm them.
         step = (1.0 - damping) / 2 ** min(done // _ROUNDS_A_HALVING, 3)
         logs, excess = zip(*in_parallel(send, cuts), strict=True)
-        if balance:
+        # A giant hub can swing the field for ever, so in the end it is held still.
+        if balance and done <= _ROUNDS_OF_BALANCE:
             field[:] = np.sum(excess, axis=0) / total_strength
         moved, distance = rows.sum(believe, beliefs, start, edges.strength, potentials, *logs)
         if moved <= tolerance * step * distance + 1e-7 * count:

@@ -31,7 +31,8 @@ def pagerank(arcs: Sparse, reverse: Sparse) -> Array:
         before -= rank
         if np.abs(before, out=before).mean() < _TOLERANCE:
             break
-    return rank.astype(np.float64) / count
+    shares: Array = rank.astype(np.float64) / count
+    return shares
 
 
 def _undirected_pagerank(links: Sparse, strength: Array) -> Array:

@@ -75,7 +75,8 @@ class Simulation:
         """For each measure, at how many networks and budgets each end of its ranking was the better."""
         by = ["method", "family", "measure"]
         ends = self._described_curves().pivot_table("accuracy", [*by, "network", "labels"], "end", sort=False)
-        lead = ends.reindex(columns=["top", "bottom"]).dropna().eval("top - bottom")
+        ends = ends.reindex(columns=["top", "bottom"]).dropna()
+        lead = ends["top"] - ends["bottom"]
         outcomes = pd.DataFrame({"top": lead > _TIE, "bottom": lead < -_TIE, "ties": lead.abs() <= _TIE})
         return outcomes.groupby(by, sort=False).sum().reset_index()
 

@@ -61,7 +61,8 @@ class Assignment:
 
 def _say(confidence: Array) -> Array:
     # A predicted class counts for less than a given one, and a doubtful one for much less.
-    return (confidence**2 / 2).astype(np.float32)
+    say: Array = (confidence**2 / 2).astype(np.float32)
+    return say
 
 
 class LocalModel:
@@ -107,7 +108,7 @@ class LocalModel:
             vote[:, self.present] += trust * self.classify(self._inputs(nodes, shares))
             return vote.astype(np.float32)  # type: ignore[no-any-return]
 
-        return LocalRows(len(nodes)).map(blend, nodes, shares) if len(nodes) else shares  # type: ignore[no-any-return]
+        return LocalRows(len(nodes)).map(blend, nodes, shares) if len(nodes) else shares
 
 
 @per_network

@@ -35,7 +35,8 @@ def own_evidence(network: Network, labels: Labels, seed: int) -> Array | None:
         hidden = folds == fold
         slopes, intercepts = _logistic(known[~hidden], labels[~hidden])
         held_out[hidden] = known[hidden].times(slopes) + intercepts
-        weights, bias = weights + slopes / _FOLDS, bias + intercepts / _FOLDS
+        weights += slopes / _FOLDS
+        bias += intercepts / _FOLDS
 
     # A class's only label is unknown to the model that holds it out, and says nothing about the scale.
     tried = np.flatnonzero(labels.counts[labels.codes] > 1)

@@ -15,8 +15,9 @@ def request_rng(request: Request) -> np.random.Generator:
 
 @dataclass(frozen=True)
 class Random(Strategy):
-    """Every candidate is equally likely. With one seed, a larger batch extends a smaller one."""
+    """Every candidate is equally likely. With one seed, a second batch continues the first."""
 
     def choose(self, network: Network, request: Request) -> Picks:
-        nodes = request_rng(request).permutation(request.candidates)[: request.count]
+        order = request_rng(request).permutation(np.union1d(request.candidates, request.labels.nodes))
+        nodes = order[~np.isin(order, request.labels.nodes)][: request.count]
         return Picks(nodes, ["drawn at random"] * request.count)

@@ -22,12 +22,14 @@ def _reversed_arcs(network: Network) -> Sparse:
 
 def indegree(network: Network) -> Array:
     """The number of arcs that end at each node; its number of edges if undirected."""
-    return np.diff(_reversed_arcs(network).indptr)
+    counts: Array = np.diff(_reversed_arcs(network).indptr)
+    return counts
 
 
 def outdegree(network: Network) -> Array:
     """The number of arcs that start at each node; its number of edges if undirected."""
-    return np.diff(network.adjacency.indptr)
+    counts: Array = np.diff(network.adjacency.indptr)
+    return counts
 
 
 def betweenness(network: Network, sources: int | None = None) -> Array:

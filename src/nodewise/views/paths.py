@@ -6,7 +6,7 @@ from nodewise.compute.paths import Paths, shortest_paths
 from nodewise.network import Network, per_network
 from nodewise.views.components import components
 
-_ENTRIES_TO_VISIT = 1_000_000_000
+_ENTRIES_TO_VISIT = 500_000_000
 _FEWEST_SOURCES = 32
 
 
