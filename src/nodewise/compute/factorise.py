@@ -1,7 +1,7 @@
 """Numbering millions of short texts.
 
 A hash table of that size is bound by cache misses. Here a batch of texts is hashed and their slots are
-read in one tight loop, so that the misses overlap. A slot holds a text's first 16 bytes and its length,
+prefetched, so that the misses overlap. A slot holds a text's first 16 bytes and its length,
 which settle most comparisons without a second miss.
 """
 
@@ -11,10 +11,11 @@ import numpy as np
 
 from nodewise.compute.jit import kernel
 from nodewise.compute.product import aligned_empty
+from nodewise.compute.simd import prefetch
 from nodewise.compute.threads import in_parallel, thread_count
 from nodewise.compute.types import Array
 
-_BATCH = 256
+_BATCH = 64
 _PIECE = 2**18
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -27,7 +28,7 @@ def _number(
 ) -> int:
     """A slot is two words of text, the length beside the number plus one, and the hash."""
     mask = np.uint64(len(slots) - 1)
-    keys = np.empty((_BATCH, 4), np.uint64)
+    keys = np.empty((_BATCH, 3), np.uint64)
     for first in range(0, len(out), _BATCH):
         size = min(_BATCH, len(out) - first)
         for at in range(size):
@@ -43,15 +44,15 @@ def _number(
                 state = (state ^ word) * _MIX
                 state ^= state >> _HALF
             state *= _MIX
-            keys[at, 3] = state ^ (state >> _HALF)
-        for at in range(size):
-            keys[at, 2] = slots[keys[at, 3] & mask, 2]
+            keys[at, 2] = state ^ (state >> _HALF)
+            prefetch(slots, 4 * np.int64(keys[at, 2] & mask))
+            prefetch(slots, 4 * np.int64(keys[at, 2] & mask) + 4)
         for at in range(size):
             start, length = offsets[first + at], offsets[first + at + 1] - offsets[first + at]
-            slot = keys[at, 3] & mask
+            slot = keys[at, 2] & mask
             while slots[slot, 2]:
                 same = slots[slot, 0] == keys[at, 0] and slots[slot, 1] == keys[at, 1]
-                if same and slots[slot, 3] == keys[at, 3] and slots[slot, 2] >> _HALF == np.uint64(length):
+                if same and slots[slot, 3] == keys[at, 2] and slots[slot, 2] >> _HALF == np.uint64(length):
                     for byte in range(16, length):
                         if data[start + byte] != texts[ends[np.int64(slots[slot, 2] & _LOW) - 1] + byte]:
                             same = False
@@ -63,7 +64,7 @@ def _number(
                     texts[ends[count] + byte] = data[start + byte]
                 ends[count + 1] = ends[count] + length
                 count += 1
-                slots[slot, 0], slots[slot, 1], slots[slot, 3] = keys[at, 0], keys[at, 1], keys[at, 3]
+                slots[slot, 0], slots[slot, 1], slots[slot, 3] = keys[at, 0], keys[at, 1], keys[at, 2]
                 slots[slot, 2] = (np.uint64(length) << _HALF) | np.uint64(count)
             out[first + at] = np.int64(slots[slot, 2] & _LOW) - 1
     return count

@@ -131,7 +131,7 @@ def _tidy(body: bytes, separator: str, width: int) -> list[Cells] | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22 if width < 100 else 2**24),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False
             ),
