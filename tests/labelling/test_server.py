@@ -1,8 +1,10 @@
 import pytest
+from click.testing import CliRunner
 from servers import kill_while_labelling
 from starlette.testclient import TestClient
 
 from nodewise import InputError
+from nodewise.cli.main import main
 from nodewise.io.store import read_labels
 from nodewise.labelling.app import build_app
 from nodewise.labelling.guard import LARGEST_REQUEST, Guard
@@ -95,6 +97,13 @@ def test_it_listens_on_loopback_and_names_a_taken_port():
         assert host == "127.0.0.1"
         with pytest.raises(InputError, match=f"port {port}.*another --port"):
             listen(port)
+
+
+def test_the_command_leaves_a_file_that_is_no_store_alone(tmp_path):
+    (edges := tmp_path / "edges.csv").write_text("a,b\nb,c\n")
+    result = CliRunner().invoke(main, ["label", str(edges), "--store", str(edges), "--no-browser"])
+    assert (result.exit_code, edges.read_text()) == (2, "a,b\nb,c\n")
+    assert "not a labelling store" in result.stderr
 
 
 def test_no_confirmed_label_is_lost_to_kill(tmp_path):

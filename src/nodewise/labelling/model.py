@@ -69,7 +69,7 @@ class Model:
     def guess(self, labels: Labels) -> Guesses:
         prediction = self._fit(labels)
         codes = prediction.decisions.codes(prediction.probabilities).astype(np.int16)
-        return Guesses(labels.classes.tolist(), codes, prediction.confidence.astype(np.float16))
+        return Guesses(labels.classes.tolist(), codes, prediction.confidence.astype(np.float32))
 
     def assess(self, labels: Labels, added: Array) -> dict[str, Any] | None:
         """The estimate, its course so far, and its trend. ``added`` are this store's labels, oldest first."""

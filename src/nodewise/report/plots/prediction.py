@@ -9,6 +9,7 @@ from nodewise.compute.types import Array
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import Source
 from nodewise.network import Labels, Origin
+from nodewise.progress import track
 from nodewise.report.palette import ACCENT, FAINT, SOFT, WARN
 from nodewise.report.plots.canvas import (
     Plot,
@@ -79,7 +80,7 @@ def learning_curve(prediction: Prediction, method: str | Method | None = None, s
     """
     given, points = prediction.given, []
     turn = np.random.default_rng([seed, len(given)]).permutation(len(given))
-    for share in _SHARES_OF_LABELS:
+    for share in track(_SHARES_OF_LABELS, "Learning curve"):
         seen = turn < int(share * len(given))
         if seen.sum() >= _FEWEST_LABELS and np.count_nonzero(given[seen].counts) > 1:
             fewer = classify(prediction.network, given[seen], method or prediction.method, seed)
