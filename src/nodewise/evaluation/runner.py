@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -24,6 +25,7 @@ from nodewise.progress import silence, track
 Work = Callable[[Any, Any], Any]
 
 _SECONDS_BEFORE_HELP = 1.0
+_SECONDS_AS_ORPHAN = 300
 _BYTES_A_PROCESS = 400e6
 _WORKING_BYTES_A_DATA_BYTE = 40
 
@@ -85,7 +87,7 @@ def _on_this_machine(work: Work, shared: Any, waiting: deque[Any], journal: Jour
         try:
             while counted < goal:
                 if item := _take(waiting.popleft):
-                    journal.record(item[0], _run((work, shared), item[1], alone=not helpers.pool))
+                    journal.record(item[0], _run((work, shared), item[1], alone=not helpers.processes))
                 else:
                     helpers.over.wait(0.02)
                 if helping.done():
@@ -112,7 +114,7 @@ class _Helpers:
             # A job that holds a lock or a connection cannot travel: this process does it all.
             with contextlib.suppress(TypeError, pickle.PicklingError):
                 self.parcel = cloudpickle.dumps(job)
-        self.pool: Any = None
+        self.processes: list[Any] = []
         self.over, self._starting = threading.Event(), threading.Lock()
 
     def run(self) -> None:
@@ -123,19 +125,26 @@ class _Helpers:
         room = memory.available() // (_BYTES_A_PROCESS + _WORKING_BYTES_A_DATA_BYTE * len(self.parcel))
         if (count := int(min(self.cores, room, len(self.waiting)) - 1)) < 1:
             return
-        with self._starting:
-            if self.over.is_set():
-                return
-            self.pool = ProcessPoolExecutor(count, initializer=_unpack, initargs=(self.parcel,))
-            ready = [self.pool.submit(int) for _ in range(count)]
         with ThreadPoolExecutor(count) as feeders:
-            list(feeders.map(self._feed, ready))
+            list(
+                feeders.map(
+                    self._feed, [ProcessPoolExecutor(1, timeout=_SECONDS_AS_ORPHAN) for _ in range(count)]
+                )
+            )
 
-    def _feed(self, ready: Any) -> None:
+    def _feed(self, process: Any) -> None:
+        if hasattr(signal, "pthread_sigmask"):  # the child inherits this: on Ctrl-C, its parent stops it
+            resource_tracker.ensure_running()  # starting it later would lift the block
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
+            with self._starting:
+                if self.over.is_set():
+                    return
+                self.processes.append(process)
+                ready = process.submit(_unpack, self.parcel)
             ready.result()
             while item := _take(self.waiting.pop):
-                self.journal.record(item[0], self.pool.submit(_run_unpacked, item[1]).result())
+                self.journal.record(item[0], process.submit(_run_unpacked, item[1]).result())
         finally:
             self.waiting.clear()  # after an error, nothing more starts
 
@@ -143,8 +152,8 @@ class _Helpers:
         with self._starting:
             self.over.set()
             self.waiting.clear()
-            if self.pool:
-                self.pool.shutdown(kill_workers=True)
+            for process in self.processes:
+                process.shutdown(kill_workers=True)
 
 
 _unpacked: Any = None
@@ -152,7 +161,6 @@ _unpacked: Any = None
 
 def _unpack(parcel: bytes) -> None:
     global _unpacked
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the parent stops its helpers
     _unpacked = pickle.loads(parcel)
 
 
