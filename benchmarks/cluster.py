@@ -79,6 +79,7 @@ def main(nodes):
         limit = int(0.49e9 * peak)
         (steps, peaks, restarts, scratch), driver = isolated(on_cluster, folder, limit)
         total = sum(steps[step][1] for step in ("read", "classify", "write"))
+        each = ", ".join(f"{size:.2f}" for size in peaks)
         print_table(
             [
                 {
@@ -90,7 +91,7 @@ def main(nodes):
                 {
                     "run": f"4 workers, limited to {limit / 1e9:.2f} GB each",
                     "s": total,
-                    "peak GB": f"workers {', '.join(f'{p:.2f}' for p in peaks)}; client and scheduler {driver:.2f}",
+                    "peak GB": f"workers {each}; client and scheduler {driver:.2f}",
                     "%": accuracy(folder, "cluster.parquet"),
                 },
             ]

@@ -94,7 +94,8 @@ def test_the_stack_equals_a_general_optimiser_with_and_without_a_fold():
         fit = log_softmax(opinions[rows] @ weights, axis=1)[np.arange(rows.sum()), codes[rows]].sum()
         return (weights - mean) @ precision @ (weights - mean) / 2 - fit
 
-    found = stack.fit_stack(names, opinions, codes, folds)
+    found, caution = stack.fit_stack(names, opinions, codes, folds)
+    assert stack.fit_stack(names, opinions[:20], codes[:20], folds[:20])[1] < caution < 1
     for fold in (0, 3):
         np.testing.assert_allclose(found[fold], minimize(cost, mean, folds != fold).x, atol=0.01)
 

@@ -137,7 +137,8 @@ def _pass_beliefs(
 
 def _cross_fitted(names: list[str], seen: Array, codes: Array, trials: Trials) -> tuple[Array, Array]:
     """The stack's weights, and each probe's logits under weights fitted without its fold."""
-    weights = fit_stack(names, seen, codes, trials.probe_trials)
+    weights, caution = fit_stack(names, seen, codes, trials.probe_trials)
+    weights *= caution
     return weights[0], (seen @ weights[trials.probe_trials][..., None])[..., 0]
 
 

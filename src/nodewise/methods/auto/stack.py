@@ -59,10 +59,12 @@ def _prior(names: list[str], class_count: int) -> tuple[Array, Array]:
     return mean, np.linalg.inv(covariance)
 
 
-def fit_stack(names: list[str], opinions: Array, codes: Array, folds: Array) -> Array:
+def fit_stack(names: list[str], opinions: Array, codes: Array, folds: Array) -> tuple[Array, float]:
     """Weights for ``opinions`` (labels x classes x experts), by Newton's method.
 
-    Row 0 of the result uses every label. Row f is one more step, taken without fold f (from 1 on).
+    Row 0 uses every label. Row f is one more step, taken without fold f (from 1 on). With them comes
+    the factor by which logits shrink because the weights are uncertain (MacKay, "The evidence
+    framework applied to classification networks").
     """
     mean, precision = _prior(names, opinions.shape[1])
     fold_count, step = folds.max(initial=0), 1 + opinions[..., 0].size // _MOST_ENTRIES
@@ -87,7 +89,11 @@ def fit_stack(names: list[str], opinions: Array, codes: Array, folds: Array) -> 
         weights + np.linalg.solve(curvature - _gram(roots[gone]), gradient - gradients[gone].sum(axis=0))
         for gone in (folds == fold for fold in range(1, fold_count + 1))
     ]
-    return np.array([weights, *without], np.float32)
+    second, first = np.argsort(opinions @ weights, axis=1)[:, -2:].T
+    leads = opinions[rows, first] - opinions[rows, second]
+    closeness = np.exp(-leads @ weights)  # a lead that is certain anyway has no say
+    variance = np.trace(np.linalg.solve(curvature, leads.T * closeness @ leads)) / (closeness.sum() + 1)
+    return np.array([weights, *without], np.float32), float(1 + np.pi * variance / 8) ** -0.5
 
 
 def _gram(roots: Array) -> Array:
