@@ -127,6 +127,17 @@ def test_analyses_of_a_known_table():
     assert study.regression().empty
 
 
+@pytest.mark.parametrize(
+    ("accuracies", "luck"), [([0.7], True), ([0.9, 0.4, 0.7], True), ([0.7, 0.72, 0.71], False)]
+)
+def test_the_headline_owns_up_to_luck(accuracies, luck):
+    repeats = [
+        table({"random": [0.5] * 3, "top-hub": [one] * 3}).assign(repeat=at)
+        for at, one in enumerate(accuracies)
+    ]
+    assert ("luck" in Simulation(*repeats).headline) == luck
+
+
 def test_the_regression_ignores_an_outlier():
     tables = []
     for number, wins in enumerate([0, 1, 2, 3, 4, 5, 0]):

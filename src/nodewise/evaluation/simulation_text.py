@@ -7,8 +7,6 @@ import pandas as pd
 if TYPE_CHECKING:
     from nodewise.evaluation.simulation import Simulation
 
-_FEW_STRATEGIES = 6
-
 
 def headline(simulation: "Simulation") -> str:
     curves = simulation.curves()
@@ -26,9 +24,25 @@ def headline(simulation: "Simulation") -> str:
             f" It reached {row['target']:.1%} with {row['labels']:,.0f} labels, "
             f"where random selection needed {row['labels'] * row['saving']:,.0f}."
         )
-    if len(gains) > _FEW_STRATEGIES:
-        sentence += f" The best of {len(gains)} owes part of its lead to luck."
+    if not _beyond_chance(simulation.to_frame(), str(best), len(gains)):
+        sentence += " With this few repeats, that lead may be luck."
     return sentence
+
+
+def _beyond_chance(runs: pd.DataFrame, best: str, rivals: int) -> bool:
+    """A paired t test over the test sets, allowing for ``best`` being the best of several."""
+    from scipy.special import stdtrit
+
+    def by_test_set(some: pd.DataFrame) -> "pd.Series[float]":
+        return some.groupby(["network", "repeat"])["accuracy"].mean()
+
+    leads = (
+        by_test_set(runs[runs["strategy"] == best]) - by_test_set(runs[runs["family"] == "random"])
+    ).dropna()
+    return (
+        len(leads) > 1
+        and leads.mean() > stdtrit(len(leads) - 1, 1 - 0.05 / rivals) * leads.std() / len(leads) ** 0.5
+    )
 
 
 def describe(simulation: "Simulation") -> str:

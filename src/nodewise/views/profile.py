@@ -71,7 +71,7 @@ class StructuralProfile:
             f"  mean degree {self.mean_degree:,.2f}, density {self.density:.2g}, "
             f"clustering {self.clustering:.3f}, modularity {self.modularity:.2f}\n"
             f"  path length {about}{self.path_length:,.2f}, diameter {at_least}{self.diameter:,}, "
-            f"components {self.components:,} (the largest has {self.largest_component:.0%} of the nodes)\n"
+            f"components {self.components:,} (the largest has {self.largest_component:.1%} of the nodes)\n"
             f"  {self.advice}"
         )
 
