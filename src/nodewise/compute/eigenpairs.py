@@ -10,6 +10,7 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import scipy.linalg
@@ -18,11 +19,13 @@ from nodewise.compute import memory
 from nodewise.compute.chebyshev import Operator, damp
 from nodewise.compute.lanczos import quadrature
 from nodewise.compute.rows import LocalRows
+from nodewise.compute.threads import in_parallel, thread_count
 from nodewise.compute.types import Array
 from nodewise.errors import ConvergenceWarning
 from nodewise.progress import track
 
 _DENSE_UP_TO = 400
+_TILE = 32
 _RESOLUTION = 2e-6
 """The residual that float32 can reach, as a share of the operator's norm."""
 
@@ -70,23 +73,39 @@ def _iterate(
     lowest, highest, cut = _spectrum(points, weights, width / size)
     highest = max(highest, 0)  # rounding brings back what was projected out, at eigenvalue 0
     norm = max(-lowest, highest)
-    image, products, needed = apply(block), 0, math.inf
+    image, products, needed = apply(block), 0, np.full(width, np.inf)
     for round_ in itertools.count():
         cut = max(cut, lowest + 1e-3 * norm)
         # The top direction must not outgrow the rest by more than float32 can undo. The better it
         # has been removed from the other columns, the more growth they can take.
         growth = math.log(10) * min(4 + 2 * round_, 7)
-        degree = max(2, int(min(growth / _rate(highest, lowest, cut), needed, 300)))
-        values, block = _rayleigh_ritz(rows, apply, project(damp(apply, block, image, lowest, cut, degree)))
-        image, products = apply(block), products + degree + 2
+        degrees = np.minimum(needed, np.clip(growth / _rate(highest, lowest, cut), 2, 300)).astype(int)
+        _filter(apply, block, image, lowest, cut, degrees)
+        values, block = _rayleigh_ritz(rows, apply, project(block))
+        image, products = apply(block), products + int(degrees.max()) + 2
         residuals = np.sqrt(rows.sum(functools.partial(_squared_residuals, values), block, image))[:count]
         scale = np.maximum(np.abs(values[:count]), abs(values[count - 1]))
-        excess = float(np.max(residuals / np.maximum(tolerance * scale, _RESOLUTION * norm)))
-        yield values, block, excess, products
+        excess = residuals / np.maximum(tolerance * scale, _RESOLUTION * norm)
+        yield values, block, float(excess.max()), products
         highest = max(highest, values[0])
         # With a repeated eigenvalue filling the block, the cut must still stay below it.
         cut = min(values[-1], values[count - 1] - residuals[-1] / 4)
-        needed = 2 + math.log(3 * excess) / _rate(values[count - 1], lowest, cut)
+        steps = 2 + np.log(3 * np.maximum(excess, 1)) / _rate(values[:count], lowest, cut)
+        needed[:count], needed[count:] = np.where(excess > 0.5, steps, 0), steps.max()
+
+
+def _filter(apply: Operator, block: Array, image: Array, low: float, high: float, degrees: Array) -> None:
+    """Filter ``block`` in place, in tiles that stay in the cache and rest once they have converged."""
+
+    def tile(start: int) -> None:
+        columns = slice(start, start + _TILE)
+        if degree := int(degrees[columns].max()):
+            parts = np.ascontiguousarray(block[:, columns]), np.ascontiguousarray(image[:, columns])
+            block[:, columns] = damp(apply, *parts, low, high, degree)
+
+    starts = range(0, block.shape[1], _TILE)
+    # With more threads than tiles, each product is spread over the threads instead.
+    list((in_parallel if thread_count() <= len(starts) else map)(tile, starts))
 
 
 def _spectrum(points: Array, weights: Array, share: float) -> tuple[float, float, float]:
@@ -98,9 +117,9 @@ def _spectrum(points: Array, weights: Array, share: float) -> tuple[float, float
     return points[-1] - margin, points[0], points[np.searchsorted(above, 2 * share)] - margin / 4
 
 
-def _rate(value: float, low: float, high: float) -> float:
+def _rate(value: Array | float, low: float, high: float) -> Any:
     """The logarithm of what each degree of the filter on [low, high] multiplies ``value``'s part by."""
-    return math.acosh(1 + max(2 * (value - high) / max(high - low, 1e-30), 1e-9))
+    return np.arccosh(1 + np.maximum(2 * (value - high) / max(high - low, 1e-30), 1e-9))
 
 
 def _squared_residuals(values: Array, span: range, block: Array, image: Array) -> Array:
