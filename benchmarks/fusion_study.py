@@ -1,6 +1,6 @@
 """Rerun the study of Lebichot and Saerens, and write its tables into docs/fusion-study.md.
 
-    python benchmarks/fusion_study.py               everything; about 30 minutes of one core
+    python benchmarks/fusion_study.py               everything; about 25 minutes of one core
     python benchmarks/fusion_study.py auto sar-ax   these methods again, the others as last measured
     python benchmarks/fusion_study.py --tables      the page alone
 
