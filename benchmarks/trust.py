@@ -107,7 +107,7 @@ def rare_class():
         kept = np.union1d(negatives, rng.permutation(np.flatnonzero(data.truth == 1))[: len(negatives) // 99])
         adjacency, features, truth = (
             data.adjacency[kept][:, kept],
-            data.features[kept].toarray(),
+            data.features[kept].toarray().astype(float),
             data.truth[kept],
         )
         known = rng.random(len(kept)) < 0.5

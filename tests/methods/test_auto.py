@@ -170,3 +170,15 @@ def test_a_job_that_cannot_fit_is_refused_with_its_size(monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 1e9)
     with pytest.raises(nw.InputError, match=r"1,000 classes needs about \d+\.\d GB"):
         nw.classify(nw.Network(sp.eye_array(100_000, k=1)), {node: node for node in range(1000)})
+
+
+def test_labels_travel_far_where_the_world_is_not_small():
+    truth = np.arange(4000) // 500 % 2
+    assert accuracy(nw.Network(sp.eye_array(4000, k=1)), truth, 80) > 0.85
+
+
+def test_the_estimate_allows_for_classes_not_yet_seen():
+    adjacency, _, truth = planted(nodes=800, classes=200, alike=0.9)
+    prediction = nw.classify(nw.Network(adjacency), some_labels(truth, 200))
+    right = (prediction.labels == truth)[prediction.sources != "given"]
+    assert abs(prediction.estimated_accuracy - right.mean()) < 0.1

@@ -74,7 +74,7 @@ def test_suggested_labels_carry_no_guarantee():
     assert "no guarantee" in str(set_rule(picked, 0.9))
     assert "no guarantee" in str(set_rule(assessed(5), 0.9))
     assert acceptance_threshold(picked, 0.8) == np.inf
-    assert picked.accuracy == 0.9
+    assert picked.accuracy == pytest.approx(0.9)
     assert "own confidence" in picked.basis
     assert np.ptp(picked.interval) > 2 * np.ptp(assessed(500).interval)
 

@@ -8,6 +8,10 @@ from nodewise.compute.jit import kernel
 from nodewise.compute.types import Array
 
 
+_SMALLEST = np.float32(1e-33)
+"""Below this a product may turn subnormal, and arithmetic on those is very slow."""
+
+
 def row_sums(values: Array) -> Array:
     """The sum over the last axis, which is kept with length 1."""
     width = values.shape[-1]
@@ -48,7 +52,8 @@ def _blend_rows(first: Array, first_factors: Array, second: Array, second_factor
     for row in range(len(out)):
         one, other = first_factors[row], second_factors[row]
         for column in range(out.shape[1]):
-            out[row, column] = one * first[row, column] + other * second[row, column]
+            value = one * first[row, column] + other * second[row, column]
+            out[row, column] = value if abs(value) > _SMALLEST else 0
 
 
 def blend_rows(

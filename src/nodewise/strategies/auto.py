@@ -87,7 +87,7 @@ class _Choice:
     def _doubt(self, variances: Array) -> Array:
         """How much each target matters: much if its two likeliest classes are close, or no label is near."""
         second, first = np.partition(self._beliefs(self.targets), -2, axis=1)[:, -2:].T
-        doubt: Array = (1.03 - (first - second) + 0.3 * variances**2) ** 2
+        doubt: Array = (1.03 - (first - second) + 0.3 * variances**2) ** 2.5
         return doubt
 
     def _pick(self, gains: Array) -> int:
@@ -137,7 +137,7 @@ class _Choice:
             first, second = np.argsort(-belief)[:2]
             if unlabelled_homes[at] and sizes[homes[at]] > 1:
                 reasons.append(f"in a separate group of {sizes[homes[at]]:,} nodes that has no label")
-            elif len(self.labels) and likeness[at] < 0.35:
+            elif len(self.labels) and likeness[at] < (0.35 if self.fit is None else 0.6):
                 reasons.append(f"unlike any labelled node, so it may be a new class; {typical}")
             elif self.fit is None:
                 reasons.append(typical)
@@ -169,6 +169,10 @@ def _space(network: Network, fit: Fit | None) -> Callable[[Array], Block]:
         parts = [
             v.coordinates(network, nodes) * float(w) ** 0.5 for v, w in zip(views, weights, strict=True) if w
         ]
-        return unit_rows(np.hstack([np.zeros((len(nodes), 1), np.float32), *parts]))
+        points = unit_rows(np.hstack([np.zeros((len(nodes), 1), np.float32), *parts]))
+        if fit is None:
+            return points
+        # Nodes are also alike if the model is torn between the same classes for them.
+        return unit_rows(np.hstack([points, np.sqrt(network.rows.take(fit.scores, nodes))], dtype=np.float32))
 
     return locate

@@ -45,12 +45,15 @@ class Assessment:
         """The accuracy, and how many independent trials it is as certain as."""
         random = int(self.representative.sum())
         picked = len(self.labels) - random
-        surprise = self.hits - self.probabilities.max(axis=1)
         # Picked nodes are unusually hard or unusually typical. They shape the confidence, but only
-        # representative ones may correct it.
-        correction = surprise[self.representative].sum() / (random + _CONFIDENCE_IS_WORTH)
+        # representative ones may correct it, by how their misses compare with the expected number.
+        error = max(1 - self.confidence, 1e-9)
+        missed = np.sum(~self.hits[self.representative])
+        expected = np.sum(np.maximum(1 - self.probabilities[self.representative].max(axis=1), 1e-9))
+        benefit = _CONFIDENCE_IS_WORTH * error
+        error *= (missed + benefit) / (expected + benefit)
         trials = random + _CONFIDENCE_IS_WORTH * picked / (picked + _CONFIDENCE_IS_WORTH)
-        return float(np.clip(self.confidence + correction, 0, 1)), trials
+        return float(np.clip(1 - error, 0, 1)), trials
 
     @property
     def accuracy(self) -> float:

@@ -19,7 +19,7 @@ _MOST_LABELS_REFITTED = 1000
 _MOST_STEPS = 15
 _LONGEST_STEP = 2.0
 _PRIOR_SPREAD = 1.5
-_PRIOR_NOISE = 0.2
+_PRIOR_NOISE = 0.4
 _PRIOR_WEIGHT = 0.06
 # A sparse view spreads its variance over many directions, so it needs more weight to have the same say.
 _PRIOR_SPARSE_WEIGHT = 0.25

@@ -12,10 +12,13 @@ from nodewise.compute.types import Array, Block
 from nodewise.methods.auto.trials import Trials
 from nodewise.network import Network
 from nodewise.views.degrees import degrees
+from nodewise.views.kernels import scatter
 from nodewise.views.walks import Diffusion, along, directions, neighbour_mean
 
 Opinions = Iterator[tuple[str, Block]]
 
+_FEWEST_STEPS, _MOST_STEPS = 10, 300
+_MOST_WORK = 1_500_000_000
 _PRIOR_LINKS = 5
 """Pseudo-links between each pair of classes, which shrink their compatibility towards none."""
 
@@ -29,7 +32,8 @@ def from_labels(network: Network, trials: Trials) -> Opinions:
     counts = rows.multiply(network.links, known) if network.directed else counts
     yield "votes", rows.map(lambda _, x: (x - (total := row_sums(x)) * priors) / (total + 1), counts)
     del counts, known
-    mass = Diffusion(0.9, 10, own=False)(network, rows.map(trials.known))
+    steps = _steps_to_spread(network, trials)
+    mass = Diffusion(1 - 1 / steps, steps, own=False)(network, rows.map(trials.known))
     yield "propagation", rows.map(lambda _, x: _shares(x, priors), mass)
     faint = 0.05 * len(trials.labels) / len(network)
     yield (
@@ -64,9 +68,24 @@ def summed(network: Network, lean: Block) -> Block:
     return network.rows.map(lambda _, x, degree: scale_rows(x, np.sqrt(degree)), lean, degrees(network))
 
 
+def _steps_to_spread(network: Network, trials: Trials) -> int:
+    """Ten steps cross a small world. Along roads or a mesh, labels must travel much further."""
+    rows, nodes = network.rows, trials.labels.nodes
+    affordable = _MOST_WORK // (len(network) * len(trials) * trials.labels.class_count)
+    reached = rows.map(lambda span: scatter(span, nodes, np.ones((len(nodes), 1))))
+    count, widest, hops = len(nodes), 0, 0
+    while 2 * hops - _FEWEST_STEPS < min(affordable, _MOST_STEPS):
+        reached = rows.multiply(network.links, reached, lambda _, near, own: np.sign(near + own), reached)
+        new = rows.sum(lambda _, part: np.count_nonzero(part), reached) - count
+        count, widest, hops = count + new, max(widest, new), hops + 1
+        if new <= widest / 50:
+            break
+    return max(_FEWEST_STEPS, 2 * hops - _FEWEST_STEPS)
+
+
 def _shares(mass: Array, priors: Array) -> Array:
     total = row_sums(mass)
-    lean: Array = (mass - total * priors) / (total + 1e-12)
+    lean: Array = (mass - total * priors) / (total + 1e-30)
     return lean
 
 

@@ -79,8 +79,10 @@ def refine(
             total += model.forest(_tree_input(parts[-1], total, (by_name[name] for name in shown)))
         return softmax(total)
 
+    # A class whose labels are all hidden stands for one that nobody has seen, and cannot be the answer.
+    unseen = trials.counts[trials.probe_trials] == 0
     for_trees = [_tree_columns(network)] if model.forest else []
-    return model, rows.map(answer, *first.values(), *for_trees), softmax(logits)
+    return model, rows.map(answer, *first.values(), *for_trees), softmax(logits - 100 * unseen)
 
 
 def _opinions(

@@ -32,13 +32,15 @@ class Trials:
         return int(self.hidden.shape[1])
 
     @cached_property
+    def counts(self) -> Array:
+        """Trials x classes: the labels that each trial sees."""
+        codes, classes = self.labels.codes, self.labels.class_count
+        return np.array([np.bincount(codes[~gone], minlength=classes) for gone in self.hidden.T])
+
+    @cached_property
     def priors(self) -> Array:
-        """Trials x classes: the smoothed class frequencies that each trial sees."""
-        labels = self.labels
-        counts = np.array(
-            [np.bincount(labels.codes[~h], minlength=labels.class_count) for h in self.hidden.T]
-        )
-        smoothed = counts + min(0.5, 2 / labels.class_count)
+        """The same as smoothed frequencies."""
+        smoothed = self.counts + min(0.5, 2 / self.labels.class_count)
         shares: Array = (smoothed / smoothed.sum(axis=1, keepdims=True)).astype(np.float32)
         return shares
 
