@@ -7,7 +7,6 @@ import numpy as np
 from nodewise.compute.jit import kernel
 from nodewise.compute.types import Array
 
-
 _SMALLEST = np.float32(1e-33)
 """Below this a product may turn subnormal, and arithmetic on those is very slow."""
 
