@@ -46,7 +46,8 @@ class Prediction:
     @cached_property
     def labels(self) -> Array:
         """Each node's class. Given labels are kept."""
-        return self.classes.take(self.decisions.codes(self.probabilities))
+        labels: Array = self.classes[self.decisions.codes(self.probabilities)]
+        return labels
 
     @cached_property
     def confidence(self) -> Array:
@@ -56,7 +57,8 @@ class Prediction:
     @cached_property
     def sources(self) -> Array:
         """``given``, ``predicted`` or ``prior`` for each node."""
-        return SOURCE_NAMES[np.asarray(self.outcome.sources)]
+        sources: Array = SOURCE_NAMES[self.outcome.sources]
+        return sources
 
     @property
     def assessment(self) -> Assessment:

@@ -30,7 +30,7 @@ def _column_products(span: range, left: Array, right: Array) -> Any:
 
 def _add_scaled(base: Array, lengths: Array, along: Array) -> Array:
     if len(base) < _FEWEST_ROWS_FOLDED:
-        return base + lengths.astype(along.dtype) * along
+        return np.asarray(base + lengths.astype(along.dtype) * along)
     out = np.empty(along.shape, along.dtype)
     for part, into, repeats in zip(_folded(along), _folded(out), (_ROWS_FOLDED, 1), strict=True):
         np.multiply(part, np.tile(lengths.astype(along.dtype), repeats), out=into)

@@ -151,7 +151,8 @@ def _columns(network: Network, outcome: Outcome, node: int, best: int, second: i
         own, nearby = (part[:, best] - part[:, second] for part in outcome.fit.column_effects(node))
     frame = _ranked({"column": list(names), "own": own, "nearby": nearby, "effect": own + nearby})
     sizes = frame["effect"].abs()
-    return frame.loc[sizes > 1e-3 * sizes.max()].reset_index(drop=True)
+    noticeable: pd.DataFrame = frame.loc[sizes > 1e-3 * sizes.max()]
+    return noticeable.reset_index(drop=True)
 
 
 def _ranked(columns: dict[str, Any]) -> pd.DataFrame:
