@@ -59,9 +59,7 @@ def _beside_gcn(gcn, data, split):
     )
     labels = data.labels(nodes)
     ours, our_time = timed(lambda: nw.classify(nw.Network(data.adjacency, data.features), labels).labels, 2)
-    theirs, their_time = timed(
-        lambda: gcn.classify(edges, dense, nodes, data.truth[nodes]), 1 + (len(dense) < 9000)
-    )
+    theirs, their_time = timed(lambda: gcn.classify(edges, dense, nodes, data.truth[nodes]), 1)
     accuracy = {"peer %": percent(theirs, data, labelled), "nodewise %": percent(ours, data, labelled)}
     return row(f"{data.name}, {len(nodes):,} labels", "GCN", their_time, our_time, **accuracy)
 
@@ -101,7 +99,6 @@ def ten_million():
 
 def kernels():
     import torch
-    from sknetwork.classification import DiffusionClassifier
 
     data, rows = synthetic(MILLION), []
     matrix = data.adjacency
@@ -116,7 +113,13 @@ def kernels():
         rows.append(row(f"product, {width} columns", "PyTorch CSR", their_time, our_time))
     print_table(rows)
 
-    labelled = data.splits["few"][0]
+
+def commute_time():
+    from sknetwork.classification import DiffusionClassifier
+
+    warm_up()
+    data = synthetic(MILLION)
+    matrix, labelled = data.adjacency, data.splits["few"][0]
     labels, method = data.labels(np.flatnonzero(labelled)), nw.methods.CommuteTimeKernel(alpha=0.8)
 
     def scores_only():
@@ -125,27 +128,32 @@ def kernels():
             method.score(network, nw.network.Labels.of(network, labels), [{"alpha": 0.8}], None, 0)
         ).argmax(1)
 
-    def with_scipy():
+    def with_scipy(tolerance):
         degree = np.maximum(matrix.sum(axis=1), 1)
         system, jacobi = (sp.diags_array(degree) - 0.8 * matrix).tocsr(), sp.diags_array(1 / degree)
         sides = [np.float32(labelled & (data.truth == code)) for code in range(8)]
-        return np.argmax([cg(system, side, rtol=1e-3, M=jacobi)[0] for side in sides], axis=0)
+        return np.argmax([cg(system, side, rtol=tolerance, M=jacobi)[0] for side in sides], axis=0)
 
     peers = {
         "scikit-network DiffusionClassifier": lambda: DiffusionClassifier().fit_predict(
             sp.csr_matrix(matrix), labels
         ),
-        "SciPy Jacobi CG": with_scipy,
+        "SciPy Jacobi CG to 1e-3": lambda: with_scipy(1e-3),
+        "SciPy Jacobi CG to 1e-5": lambda: with_scipy(1e-5),
     }
     works = {
         "ctk-a, labels only": scores_only,
         "ctk-a, whole classify": lambda: nw.classify(nw.Network(matrix), labels, method).labels,
     }
-    peers, works = ({name: timed(work, 2) for name, work in side.items()} for side in (peers, works))
+    exact = with_scipy(1e-7)
+    peers, works = ({name: timed(work) for name, work in side.items()} for side in (peers, works))
     print_table(
         [
             row(work, peer, their_time, our_time)
             | {"peer %": percent(theirs, data, labelled), "nodewise %": percent(ours, data, labelled)}
+            | {
+                "exact labels %, peer and ours": f"{np.mean(theirs == exact):.2%}, {np.mean(ours == exact):.2%}"
+            }
             for work, (ours, our_time) in works.items()
             for peer, (theirs, their_time) in peers.items()
         ]
@@ -181,4 +189,4 @@ def command_line():
 
 
 if __name__ == "__main__":
-    run_parts([panel, command_line, kernels, million], on_request=[ten_million])
+    run_parts([panel, command_line, kernels, commute_time, million], on_request=[ten_million])

@@ -17,15 +17,17 @@ NETWORK = nw.Network(ADJACENCY, FEATURES)
 
 @pytest.mark.parametrize("method", ["auto", "ctk-a", "svm-x"])
 def test_estimate_sets_and_confidence_tell_the_truth(method):
-    errors = []
-    for seed in range(3):
-        prediction = nw.classify(NETWORK, some_labels(TRUTH, 400, seed), method, coverage=0.9, precision=0.8)
+    runs = []
+    for seed in range(5):  # the promises are about the average over samples of labels
+        labels = some_labels(TRUTH, 400, seed)
+        prediction = nw.classify(NETWORK, labels, method, coverage=0.9, precision=0.7)
         frame = prediction.to_frame().assign(truth=TRUTH).query("source != 'given'")
-        right = frame.label == frame.truth
-        errors.append(np.array([prediction.estimated_accuracy, frame.confidence.mean()]) - right.mean())
-        assert np.mean([str(row.truth) in row.set.split(" | ") for row in frame.itertuples()]) > 0.86
-        assert right[frame.accepted].sum() >= 0.77 * frame.accepted.sum()
-    assert np.abs(errors).mean() < 0.05
+        runs.append(frame.assign(right=frame.label == frame.truth, estimate=prediction.estimated_accuracy))
+    pooled = pd.concat(runs)
+    assert abs(pooled.estimate.mean() - pooled.right.mean()) < 0.04
+    assert abs(pooled.confidence.mean() - pooled.right.mean()) < 0.06
+    assert 0.88 < np.mean([str(row.truth) in row.set.split(" | ") for row in pooled.itertuples()]) < 0.95
+    assert pooled.right[pooled.accepted].mean() >= 0.7
     assert json.loads(json.dumps(prediction.summary()))["acceptance"]["accepted"] == frame.accepted.sum()
 
 

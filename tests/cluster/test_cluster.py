@@ -16,6 +16,7 @@ import nodewise as nw
 from nodewise.cli.main import main
 from nodewise.cluster import connection, rows
 from nodewise.cluster.connection import connect, local_cluster
+from nodewise.evaluation.unvalidated import Unvalidated
 
 ADJACENCY, FEATURES, TRUTH = planted(nodes=9000, classes=3, degree=10, alike=0.7, signal=1.0)
 IDS = np.array([f"n{node}" for node in range(len(TRUTH))])
@@ -159,7 +160,8 @@ def test_unreachable_scheduler(monkeypatch):
 
 
 def test_a_killed_worker_changes_nothing(files, client, spread_out, tmp_path, monkeypatch):
-    method = nw.methods.CommuteTimeKernel(alpha=0.2)
+    method = Unvalidated(nw.methods.CommuteTimeKernel(alpha=0.5))
+    method.runs_on_cluster = True
     monkeypatch.setattr(rows, "LONGEST_CHAIN", 15)
     calm = saved(nw.classify(*spread_out, method), tmp_path / "calm")
     local = nw.classify(*read(files), method)
@@ -169,12 +171,12 @@ def test_a_killed_worker_changes_nothing(files, client, spread_out, tmp_path, mo
 
     def multiply_and_kill(self, *arguments):
         calls.append(None)
-        if len(calls) == 15:
+        if len(calls) == 4:
             os.kill(victim, signal.SIGKILL)
         return multiply(self, *arguments)
 
     monkeypatch.setattr(rows.ClusterRows, "multiply", multiply_and_kill)
     pd.testing.assert_frame_equal(saved(nw.classify(*spread_out, method), tmp_path / "stormy"), calm)
-    assert len(calls) > 15
+    assert len(calls) > 4
     assert victim not in client.run(os.getpid).values()
     assert list(files.glob(".nodewise-*/checkpoint-*"))

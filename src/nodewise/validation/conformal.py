@@ -8,7 +8,8 @@ from nodewise.compute.types import Array
 from nodewise.validation.assessment import Assessment
 from nodewise.validation.metrics import wilson_interval
 
-_Z_ONE_SIDED_90 = 1.2815515655446004
+_STANDARD_ERRORS = 2.0
+"""More than one test at 90% would need, because every possible cut is tried."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def set_rule(assessment: Assessment, coverage: float) -> SetRule:
 
 
 def acceptance_threshold(assessment: Assessment, precision: float) -> float:
-    """The lowest confidence above which held-out labels show ``precision``, with 90% certainty.
+    """The lowest confidence above which held-out labels show ``precision`` beyond reasonable chance.
 
     Infinite if there is none.
     """
@@ -61,6 +62,6 @@ def acceptance_threshold(assessment: Assessment, precision: float) -> float:
     order = np.argsort(-confidence, kind="stable")
     confidence, taken = confidence[order], np.arange(1, len(order) + 1)
     right = assessment.hits[assessment.representative][order].cumsum()
-    shown = wilson_interval(right / taken, taken, _Z_ONE_SIDED_90)[0] >= precision
+    shown = wilson_interval(right / taken, taken, _STANDARD_ERRORS)[0] >= precision
     shown &= np.diff(confidence, append=-1) < 0  # nodes of equal confidence are accepted together
     return float(confidence[shown][-1]) if shown.any() else np.inf
