@@ -116,3 +116,26 @@ def test_explain_names_the_word_that_decided():
     assert (explanation.label, explanation.columns.column[0]) == ("hill", "bio: climbs")
     assert set(explanation.to_frame().kind) == {"label", "neighbour", "column"}
     assert json.loads(json.dumps(explanation.summary()))["node"] == 101
+
+
+def test_explain_hides_the_nodes_own_label_even_if_only_one_is_left():
+    assert nw.explain(nw.Network(np.eye(6, k=1)), {0: "a", 5: "b"}, 0).label == "b"
+
+
+def test_a_flagged_nodes_set_holds_its_label(fraud):
+    frame = nw.classify(fraud[0], some_labels(fraud[1], 1200), positive="fraud", coverage=0.8).to_frame()
+    assert all(row.label in row.set.split(" | ") for row in frame.itertuples())
+
+
+def test_audit_keeps_to_the_chosen_nodes():
+    network = nw.Network(ADJACENCY, only=np.arange(1500) < 500)
+    labels = some_labels(TRUTH, 90)
+    assert set(nw.audit(network, labels).id) == {node for node in labels if node < 500}
+
+
+@pytest.mark.parametrize("tick", ["1", "yes", "TRUE"])
+def test_a_tick_box_column_is_a_feature(tick, tmp_path):
+    rows = (f"n{n},{tick * (n % 2)},{f'{n % 2}.0' * (n < 20)}" for n in range(60))
+    (tmp_path / "nodes.csv").write_text("\n".join(["id,ticked,kind", *rows]))
+    network, labels = nw.read([("n0", "n1")], tmp_path / "nodes.csv", target="kind")
+    assert list(nw.classify(network, labels, positive=1).labels) == ["0.0", "1.0"] * 30

@@ -40,6 +40,8 @@ def audit(
         prediction = classify(network, given, Auto(hold_out_all=True) if method == "auto" else method, seed)
     tried = prediction.assessment
     judged = given.counts[tried.labels.codes] > 1
+    if network.only is not None:
+        judged &= network.only[tried.labels.nodes]
     nodes, codes, probabilities = (
         tried.labels.nodes[judged],
         tried.labels.codes[judged],

@@ -13,6 +13,7 @@ import pandas as pd
 from nodewise.api.table import SOURCE_NAMES, Decisions
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
+from nodewise.io.cells import counted
 from nodewise.io.write import write_result
 from nodewise.methods.outcome import Outcome, Source
 from nodewise.network import Labels, Network
@@ -159,8 +160,8 @@ class Prediction:
         facts = self.summary()
         chosen = ", ".join(f"{name} {_short(value)}" for name, value in self.parameters.items())
         lines = [
-            f"Predicted {facts['predicted']:,} nodes from {facts['given']:,} labels with {self.method}"
-            + (f" ({chosen})." if chosen else ".")
+            f"Predicted {counted(facts['predicted'], 'node')} from {counted(facts['given'], 'label')} "
+            f"with {self.method}" + (f" ({chosen})." if chosen else ".")
         ]
         if facts["prior"]:
             lines.append(f"Nothing is known about {facts['prior']:,} more: they get the class frequencies.")
@@ -172,6 +173,8 @@ class Prediction:
         elif not self._only_positives:
             lines.append(str(self.assessment))
         lines += self._on_rare_classes()
+        if not self._tally["nodes"]:
+            return "\n".join(lines)
         if self.decisions.sets is not None:
             lines.append(f"Prediction sets have {facts['sets']['mean_size']:.2f} classes on average.")
             lines.append(str(self.decisions.sets))
@@ -189,7 +192,7 @@ class Prediction:
         by_class = self._tally["by_class"]
         if self.ranking is not None:
             name = self.ranking.positive
-            flagged = f"Flagged {by_class[str(name)]:,} nodes as {name}"
+            flagged = f"Flagged {counted(by_class[str(name)], 'node')} as {name}"
             return [
                 f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.",
                 str(self.ranking),
@@ -203,9 +206,11 @@ class Prediction:
         ]
 
     def _repr_html_(self) -> str:
+        text = f"<p>{html.escape(repr(self))}</p>".replace("\n", "<br>")
+        if not self.network.on_one_machine:
+            return text
         head = self.decisions.table(self.network.ids[:5], self.probabilities[:5], self.outcome.sources[:5])
-        text = html.escape(repr(self)).replace("\n", "<br>")
-        return f"<p>{text}</p>{head.to_html(index=False, float_format='{:.3f}'.format)}"
+        return text + head.to_html(index=False, float_format="{:.3f}".format)
 
 
 def _short(value: Any) -> str:

@@ -39,7 +39,9 @@ class Decisions:
     def members(self, probabilities: Array, sources: Array) -> Array:
         """Each node's prediction set, as a mask."""
         assert self.sets is not None
-        return np.where((sources == Source.GIVEN)[:, None], probabilities > 0, self.sets(probabilities))
+        members = self.sets(probabilities) & (sources != Source.GIVEN)[:, None]
+        members[np.arange(len(members)), self.codes(probabilities)] = True
+        return np.asarray(members)
 
     def accepted(self, probabilities: Array, sources: Array) -> Array:
         assert self.accept_from is not None

@@ -87,7 +87,7 @@ def explain_node(network: Network, labels: Labels, outcome: Outcome, node: int) 
         else np.empty(0, int)
     )
     answers = outcome.probabilities[[node]]
-    if outcome.fit.without and len(suspects):
+    if outcome.fit.without and (len(suspects) or source == Source.GIVEN):
         groups = [np.array([node]), *(np.array([node, other]) for other in labels.nodes[suspects])]
         rerun = outcome.calibrate(outcome.fit.without(groups, node))
         answers = rerun if source == Source.GIVEN else np.vstack([answers, rerun[1:]])

@@ -12,7 +12,11 @@ from nodewise.methods.base import Fit, Method
 from nodewise.network import Labels, Network
 from nodewise.validation.assessment import Assessment, assess
 from nodewise.validation.calibration import Temperature, fit_temperature
+from nodewise.views.encoding import encoded
 from nodewise.views.reach import connected_to, has_features
+
+_BLANK_LABELS_TO_LEARN_FROM = 3
+"""Once this many labelled nodes have no feature value, having none is itself something to go by."""
 
 
 class Source(IntEnum):
@@ -71,8 +75,10 @@ def _sources(method: Method, network: Network, labels: Labels) -> Block:
         return np.where(is_labelled(span), Source.GIVEN, unless_given).astype(np.int8)
 
     informed = network.rows.map(is_labelled)
-    if method.uses_features:
-        informed = network.rows.map(lambda _, a, b: a | b, informed, has_features(network))
+    if method.uses_features and encoded(network).names:
+        featured = has_features(network)
+        blanks_tell = np.sum(~network.rows.take(featured, labels.nodes)) >= _BLANK_LABELS_TO_LEARN_FROM
+        informed = network.rows.map(lambda _, a, b: a | b | blanks_tell, informed, featured)
     if method.uses_links:
         informed = connected_to(network, informed)
     return network.rows.map(source, informed)

@@ -135,7 +135,8 @@ def _role_of_numbers(name: str, values: "pd.Series[Any]") -> Column:
         return ignored("empty")
     lowest, highest = numbers.min().item(), numbers.max().item()
     if lowest == highest:
-        return ignored("constant")
+        # A tick-box column: one value where it applies, and blank elsewhere.
+        return Column(Role.CATEGORY) if 1 < len(numbers) < len(values) else ignored("constant")
     counts_rows = len(numbers) >= 20 and lowest in (0, 1) and highest - lowest == len(numbers) - 1
     if (counts_rows or _NAMED_AS_ID.search(name)) and (numbers == np.round(numbers)).all():
         distinct = len(pd.unique(numbers))

@@ -105,9 +105,9 @@ class Labels:
         return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
 
     def code_of(self, name: Any) -> int:
-        """The number of a class, found by its spelling and, failing that, in any letter case."""
+        """The number of a class, found by its spelling and, failing that, in any letter case or as 1 for 1.0."""
         names = [str(known) for known in self.classes]
-        for spell in (str, str.casefold):
+        for spell in (str, lambda text: text.casefold().removesuffix(".0")):
             if spell(str(name)) in (spelt := [spell(known) for known in names]):
                 return spelt.index(spell(str(name)))
         raise InputError(f"No label has the class {name!r}. {did_you_mean(str(name), names)}")

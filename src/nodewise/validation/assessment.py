@@ -53,7 +53,7 @@ class Assessment:
         benefit = _CONFIDENCE_IS_WORTH * error
         error *= (missed + benefit) / (expected + benefit)
         trials = random + _CONFIDENCE_IS_WORTH * picked / (picked + _CONFIDENCE_IS_WORTH)
-        return float(np.clip(1 - error, 0, 1)), trials
+        return float(np.clip(round(1 - error, 8), 0, 1)), trials
 
     @property
     def accuracy(self) -> float:

@@ -24,4 +24,6 @@ def command(data: Data, output: str, method: str) -> None:
     if len(ranked):
         first = ranked.head(_LISTED).to_string(index=False, float_format="{:.2f}".format)
         text += f" The most doubtful:\n{first}"
+    else:
+        text = "No label could be judged: that takes at least two labels of a class."
     data.finish({"judged": len(ranked), "doubtful": len(doubtful)} if data.as_json else text)
