@@ -2,10 +2,12 @@
 
 import contextlib
 import io
+import sys
 
 import numpy as np
 import scipy.sparse as sp
 from harness import graph, isolated, print_table, run_parts, synthetic, timed
+from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.metrics import pairwise_distances_argmin
@@ -39,23 +41,28 @@ def k_means(data, batch, seed):
 
 def graph_learning(rule):
     def pick(data, batch, seed):
-        """It must start from one label of each class, which a real user would not have."""
+        """It must start from one label of each class, which a real user would not have.
+
+        It gets the largest component, because its solver divides by zero on the small ones.
+        """
         import graphlearning as gl
 
-        weights = sp.csr_matrix(data.adjacency + 1e-3 * sp.eye_array(len(data.truth)), dtype=float)
-        start, options = gl.trainsets.generate(data.truth, rate=1, seed=seed), {}
+        component = connected_components(data.adjacency)[1]
+        nodes = np.flatnonzero(component == np.bincount(component).argmax())
+        weights, truth = sp.csr_matrix(data.adjacency[nodes][:, nodes], dtype=float), data.truth[nodes]
+        start, options = gl.trainsets.generate(truth, rate=1, seed=seed), {}
         with contextlib.redirect_stdout(io.StringIO()):
             model = gl.ssl.laplace(weights, tau=1e-3)
             if rule != "unc_sampling":
                 values, vectors = model.graph.eigen_decomp(normalization="normalized", k=50)
                 options = {"C": np.diag(1 / (np.abs(values) + 1e-2)), "V": vectors}
             learner = gl.active_learning.active_learner(
-                model, getattr(gl.active_learning, rule), start, data.truth[start], **options
+                model, getattr(gl.active_learning, rule), start, truth[start], **options
             )
-            while (left := ROUNDS * batch - len(learner.labeled_ind)) > 0:
-                picks = learner.select_queries(batch_size=min(left, batch // 2))
-                learner.update(picks, data.truth[picks])
-        return learner.labeled_ind
+            while len(learner.labeled_ind) < ROUNDS * batch:
+                picks = learner.select_queries(batch_size=1)  # its batches are near-duplicates
+                learner.update(picks, truth[picks])
+        return nodes[learner.labeled_ind]
 
     return pick
 
@@ -78,6 +85,7 @@ def peers():
                     (100 * np.mean((prediction.labels == data.truth)[prediction.sources != "given"]), seconds)
                 )
             rows[name][data.name] = "{:.1f}%, {:.2f} s".format(*np.mean(runs, axis=0))
+            print(data.name, name, rows[name][data.name], file=sys.stderr, flush=True)
     print_table(list(rows.values()))
 
 

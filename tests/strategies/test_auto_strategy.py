@@ -91,8 +91,8 @@ def test_variance_reduction_equals_the_dense_posterior():
         explained = cross @ np.linalg.solve(seen @ seen.T + 0.3 * np.eye(len(seen)), cross.T)
         return weights @ np.diag(targets @ targets.T - explained)
 
-    design = VarianceReduction(candidates, known, 0.3)
-    design.aim_at(targets, weights)
+    design = VarianceReduction(candidates, targets, known, 0.3)
+    design.weigh_targets(weights)
     design.take(2)
     design.take(7)
     np.testing.assert_allclose(design.gains(), [remaining(2, 7) - remaining(2, 7, c) for c in range(12)])

@@ -146,7 +146,10 @@ class Data:
         else:
             write_result(frame, path, self._loaded[0], self._loaded[1].name)
         if str(path) != "-":
-            self._say(f"Wrote {len(frame):,} row{'s' * (len(frame) != 1)} to {path}.")
+            self.say_written(len(frame), path)
+
+    def say_written(self, rows: int, path: str | Path) -> None:
+        self._say(f"Wrote {rows:,} row{'s' * (rows != 1)} to {path}.")
 
     def write_report(self, result: Any, path: str | Path | None) -> None:
         if path is not None:

@@ -26,17 +26,18 @@ _STARTING_WEIGHTS = {
     "diffused, main 12": 0.5,
     "diffused, main 32": 0.5,
     "diffused": 0.5,
+    "two steps": 0.3,
     "communities": 0.2,
     "circles": 0.04,
     "place, curved": 0.12,
-    "topics": 0.1,
+    "topics": 0.3,
     "numbers": 0.05,
 }
 _POOL = 3000
 _TARGETS = 2000
 _MOST_MEDOIDS = 100
 _MOST_KNOWN = 5000
-_NOISE = 1.0
+_NOISE = 0.5
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,10 @@ class _Choice:
         beliefs: Array = self.network.rows.take(self.fit.scores, nodes)
         return beliefs
 
-    def _doubt(self, variances: Array) -> Array:
-        """How much each target matters: much if its two likeliest classes are close, or no label is near."""
-        second, first = np.partition(self._beliefs(self.targets), -2, axis=1)[:, -2:].T
-        doubt: Array = (1.03 - (first - second) + 0.3 * variances**2) ** 2.5
+    def _doubt(self, nodes: Array, variances: Array) -> Array:
+        """Large where a node's two likeliest classes are close, or no label is near."""
+        second, first = np.partition(self._beliefs(nodes), -2, axis=1)[:, -2:].T
+        doubt: Array = 1.03 - (first - second) + 0.3 * variances**2
         return doubt
 
     def _pick(self, gains: Array) -> int:
@@ -108,14 +109,16 @@ class _Choice:
             self.chosen = medoids.recentred(self.chosen, self.quota.component[self.pool])
         if len(self.chosen) < count:
             known = np.vstack([self.at_known, self.at_pool[self.chosen]])
-            design = VarianceReduction(self.at_pool, known, _NOISE)
-            design.aim_at(self.at_targets, self._doubt(design.variances_of(self.at_targets)))
-            before = design.variances + 1e-9
+            design = VarianceReduction(self.at_pool, self.at_targets, known, _NOISE)
+            design.weigh_targets(self._doubt(self.targets, design.target_variances) ** 2.5)
+            # A label that the model can already guess would teach it little.
+            news, before = self._doubt(self.pool, design.variances), design.variances + 1e-9
             promise = None if positive is None else self._beliefs(self.pool)[:, positive]
             for _ in track(range(count - len(self.chosen)), "Choosing nodes"):
-                # A likely positive loses its appeal as nodes just like it are picked.
-                gains = design.gains() if promise is None else promise * np.sqrt(design.variances / before)
-                design.take(self._pick(gains))
+                if promise is None:
+                    design.take(self._pick(news * design.gains()))
+                else:  # a likely positive loses its appeal as nodes just like it are picked
+                    design.take(self._pick(promise * np.sqrt(design.variances / before)))
         return Picks(self.pool[self.chosen], self._reasons())
 
     def _reasons(self) -> list[str]:

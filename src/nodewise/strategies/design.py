@@ -1,7 +1,9 @@
 """Two greedy ways to choose points that stand for a cloud of targets. Rows have length 1."""
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 
+from nodewise.compute.rowwise import row_norms
 from nodewise.compute.types import Array
 
 
@@ -34,23 +36,26 @@ class Medoids:
 
 
 class VarianceReduction:
-    """Each pick is the one whose label most lowers a Gaussian process's weighted variance on the targets."""
+    """Each pick is the one whose label most lowers a Gaussian process's weighted variance on the targets.
 
-    def __init__(self, candidates: Array, known: Array, noise: float) -> None:
-        self._candidates, self._noise = candidates.astype(np.float64), noise
-        self._covariance = np.linalg.inv(
-            np.eye(known.shape[1]) + (known.T @ known).astype(np.float64) / noise
+    Points are kept in coordinates where the covariance of the process's coefficients is the identity,
+    so a variance is a squared length.
+    """
+
+    def __init__(self, candidates: Array, targets: Array, known: Array, noise: float) -> None:
+        identity = np.eye(known.shape[1], dtype=known.dtype)
+        whiten = solve_triangular(cholesky(identity + known.T @ known / noise), identity)
+        self._candidates, self._targets = candidates @ whiten, targets @ whiten
+        self._covariance, self._noise = identity, noise
+        self.variances, self.target_variances = (
+            row_norms(points)[:, 0] ** 2 for points in (self._candidates, self._targets)
         )
-        self.variances = self.variances_of(candidates)
 
-    def variances_of(self, points: Array) -> Array:
-        variances: Array = np.einsum("ij,ij->i", points @ self._covariance, points)
-        return variances
-
-    def aim_at(self, targets: Array, weights: Array) -> None:
-        self._moments = (targets.T * weights) @ targets.astype(np.float64)
-        reach = self._candidates @ self._covariance
-        self._shared = np.einsum("ij,ij->i", reach @ self._moments, reach)
+    def weigh_targets(self, weights: Array) -> None:
+        """Say how much each target matters, before the first pick."""
+        weighted = self._targets * np.sqrt(weights, dtype=self._targets.dtype)[:, None]
+        self._moments = weighted.T @ weighted
+        self._shared = np.einsum("ij,ij->i", self._candidates @ self._moments, self._candidates)
 
     def gains(self) -> Array:
         gains: Array = np.maximum(self._shared, 0) / (self.variances + self._noise)

@@ -39,6 +39,7 @@ def command(
         )
         if cluster:
             prediction.write(output)
+            data.say_written(len(network), output)
         else:
             data.write(prediction.to_frame(), output)
         data.write_report(prediction, report)
