@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -42,7 +43,7 @@ def serial() -> Iterator[None]:
 @functools.cache
 def _pool(process: int, size: int) -> ThreadPoolExecutor:
     # Keyed by process: a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(size, "nodewise", initializer=lambda: setattr(_local, "serial", True))
+    return ThreadPoolExecutor(size, "nodewise")
 
 
 class _SingleThreadedBlas:
@@ -76,12 +77,52 @@ single_threaded_blas = _SingleThreadedBlas()
 
 
 def in_parallel(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Yield ``function(item)`` in order. Ctrl-C cancels the items that have not started."""
-    if len(items) < 2 or thread_count() == 1:
+    """Yield ``function(item)`` in order. An error or Ctrl-C cancels the items that have not started.
+
+    The calling thread takes items too. Were it to wait instead, waking it for each result would
+    cost as much as a short item.
+    """
+    threads = thread_count()
+    if len(items) < 2 or threads == 1:
         yield from map(function, items)
         return
+    waiting = deque(enumerate(items))
+    results: dict[int, Result] = {}
+    errors: dict[int, Exception] = {}
+
+    def take_one() -> bool:
+        try:
+            at, item = waiting.popleft()
+        except IndexError:
+            return False
+        try:
+            with serial():
+                results[at] = function(item)
+        except Exception as error:
+            errors[at] = error
+            waiting.clear()
+        return True
+
+    def take_all() -> None:
+        while take_one():
+            pass
+
     with single_threaded_blas:
-        yield from _pool(os.getpid(), thread_count()).map(function, items)
+        pool = _pool(os.getpid(), threads - 1)
+        helpers = [pool.submit(take_all) for _ in range(min(threads, len(items)) - 1)]
+        try:
+            for at in range(len(items)):
+                while at not in results and take_one():
+                    pass
+                if at not in results:
+                    for helper in helpers:
+                        if not helper.cancel():
+                            helper.result()
+                if at in errors:
+                    raise errors[at]
+                yield results.pop(at)
+        finally:
+            waiting.clear()
 
 
 def balanced_spans(indptr: Array, parts: int) -> list[range]:
