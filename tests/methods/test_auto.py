@@ -160,10 +160,11 @@ def test_a_network_too_large_for_ten_folds_at_once(monkeypatch):
     adjacency, features, truth = planted(nodes=600)
     network, labels = nw.Network(adjacency, features), some_labels(truth, 300)
     monkeypatch.setattr(method, "_ENTRIES_A_BLOCK", 1)
-    assert len(nw.classify(network, labels).assessment.labels) == 100
-    every = nw.classify(network, labels, nw.methods.Auto(hold_out_all=True)).assessment
-    assert len(every.labels) == 300
-    assert every.hits.mean() > 0.9
+    prediction = nw.classify(network, labels)
+    assert len(prediction.assessment.labels) == 100
+    audited = nw.audit(network, labels, prediction=prediction)
+    assert len(audited) == 300
+    assert np.mean(audited.p_label > audited.p_likelier) > 0.9
 
 
 def test_a_job_that_cannot_fit_is_refused_with_its_size(monkeypatch):

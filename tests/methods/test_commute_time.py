@@ -3,6 +3,7 @@ import pytest
 from graphs import planted, some_labels
 
 import nodewise as nw
+from nodewise.methods import base
 from nodewise.network import Labels
 
 
@@ -25,3 +26,20 @@ def test_a_name_tunes_and_an_object_does_not():
     assert "alpha" in repr(nw.classify(network, labels, "CTK-A"))
     with pytest.raises(nw.InputError, match="between 0 and 1"):
         nw.methods.CommuteTimeKernel(alpha=1)
+
+
+def test_a_large_network_stops_validating_once_every_class_is_well_tested(monkeypatch):
+    adjacency, _, truth = planted(nodes=9000)
+    network, labels, method = (
+        nw.Network(adjacency),
+        some_labels(truth, 8000),
+        nw.methods.CommuteTimeKernel(0.8),
+    )
+    thorough = nw.classify(network, labels, method)
+    monkeypatch.setattr(base, "_LARGE_NETWORK", 9000)
+    quick = nw.classify(network, labels, method)
+    assert (len(quick.assessment.labels), len(thorough.assessment.labels)) == (1600, 8000)
+    np.testing.assert_array_equal(quick.labels, thorough.labels)
+    np.testing.assert_array_equal(quick.outcome.fit.hold_out_all(), thorough.outcome.fit.held_out)
+    with_a_rare_class = labels | dict.fromkeys(list(labels)[:40], 3)
+    assert len(nw.classify(network, with_a_rare_class, method).assessment.labels) == 8000

@@ -7,7 +7,6 @@ from nodewise.api.classify import classify
 from nodewise.api.prediction import Prediction
 from nodewise.errors import InputError
 from nodewise.insight.audit import chance_of_error
-from nodewise.methods.auto.method import Auto
 from nodewise.methods.base import Method
 from nodewise.network import Labels, LabelsLike, Network
 
@@ -32,21 +31,14 @@ def audit(
         raise InputError(
             "An audit needs labels of at least two classes. Use `suggest` to choose nodes to label."
         )
-    if (
-        prediction is None
-        or not prediction.given.equals(given)
-        or len(prediction.assessment.labels) < len(given)
-    ):
-        prediction = classify(network, given, Auto(hold_out_all=True) if method == "auto" else method, seed)
-    tried = prediction.assessment
-    judged = given.counts[tried.labels.codes] > 1
+    if prediction is None or not prediction.given.equals(given):
+        prediction = classify(network, given, method, seed)
+    held_out = prediction.outcome.fit.hold_out_all()
+    judged = np.isfinite(held_out).all(axis=1) & (given.counts[given.codes] > 1)
     if network.only is not None:
-        judged &= network.only[tried.labels.nodes]
-    nodes, codes, probabilities = (
-        tried.labels.nodes[judged],
-        tried.labels.codes[judged],
-        tried.probabilities[judged],
-    )
+        judged &= network.only[given.nodes]
+    nodes, codes = given.nodes[judged], given.codes[judged]
+    probabilities = prediction.outcome.calibrate(held_out[judged])
     rows = np.arange(len(nodes))
     likelier = np.where(np.arange(given.class_count) == codes[:, None], -1, probabilities).argmax(axis=1)
     frame = pd.DataFrame(

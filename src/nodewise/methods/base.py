@@ -9,9 +9,10 @@ import numpy as np
 
 from nodewise.compute.types import Array, Block
 from nodewise.network import Labels, Network
-from nodewise.validation.tuning import tune
+from nodewise.validation.tuning import Tuning, tune
 
 Setting: TypeAlias = dict[str, Any]
+_LARGE_NETWORK = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,11 @@ class Fit:
     column_effects: Callable[[int], tuple[Array, Array]] | None = None
     """``column_effects(node)``: what each encoded column adds to each class's score, through the
     node's own values and through its neighbours' values. Both are columns x classes."""
+    other_folds: Callable[[], Array] | None = None
+    """If some folds were skipped to save time: runs them, and gives ``held_out`` without gaps."""
+
+    def hold_out_all(self) -> Array:
+        return self.other_folds() if self.other_folds and np.isnan(self.held_out).any() else self.held_out
 
 
 class Method(ABC):
@@ -67,7 +73,13 @@ class GridMethod(Method):
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
         grid = self.grid(network, labels)
-        tuning = tune(lambda known, nodes: self.score(network, known, grid, nodes, seed), labels, seed)
+
+        def tuned(settings: list[Setting], stop_early: bool = False) -> Tuning:
+            return tune(
+                lambda known, at: self.score(network, known, settings, at, seed), labels, seed, stop_early
+            )
+
+        tuning = tuned(grid, stop_early=len(network) >= _LARGE_NETWORK)
         chosen = grid[tuning.best]
 
         def rescore(known: Labels, nodes: Array | None) -> Block:
@@ -76,4 +88,10 @@ class GridMethod(Method):
         def without(groups: Sequence[Array], node: int) -> Array:
             return np.vstack([rescore(labels[~np.isin(labels.nodes, g)], np.array([node])) for g in groups])
 
-        return Fit(rescore(labels, None), tuning.held_out, chosen, without=without)
+        return Fit(
+            rescore(labels, None),
+            tuning.held_out,
+            chosen,
+            without=without,
+            other_folds=lambda: tuned([chosen]).held_out,
+        )

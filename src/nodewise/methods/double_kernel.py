@@ -50,9 +50,15 @@ class DoubleKernelSVM(Learner, Method):
     def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
         used = np.sort(stratified_order(labels.codes, seed)[:MOST_LABELS])
         fit = _OnKernels(self, network, labels.nodes[used]).fit(network, labels[used], seed)
-        held_out = fit.scores[labels.nodes]  # a label outside the sample was never seen
-        held_out[used] = fit.held_out
-        return replace(fit, held_out=held_out)
+
+        def with_the_rest(of_used: Array) -> Array:
+            held_out: Array = fit.scores[labels.nodes]  # a label outside the sample was never seen
+            held_out[used] = of_used
+            return held_out
+
+        return replace(
+            fit, held_out=with_the_rest(fit.held_out), other_folds=lambda: with_the_rest(fit.hold_out_all())
+        )
 
 
 class _Squared:

@@ -39,14 +39,8 @@ def all_views(network: Network) -> list[View]:
 
 @dataclass(frozen=True)
 class Auto(Method):
-    """Finds out from the labels how links and features matter. It has nothing to tune.
+    """Finds out from the labels how links and features matter. It has nothing to tune."""
 
-    Args:
-        hold_out_all: test every label. By default a network too large to run ten folds at once runs
-            only as many as fit, which is enough to calibrate and to estimate the accuracy.
-    """
-
-    hold_out_all: bool = False
     runs_on_cluster = True
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
@@ -87,13 +81,16 @@ class Auto(Method):
             own, nearby = column_effects(network, labels, views, solution, node)
             return model.stack["process"] * own, model.stack["process"] * nearby
 
-        if self.hold_out_all:
+        def other_folds() -> Array:
+            every = held_out.copy()
             for start in track(range(at_once, folds.shape[1], at_once), "Testing the other folds"):
                 hidden = folds[:, start : start + at_once]
-                held_out[hidden.any(axis=1)] = rerun(Trials.of_folds(labels, hidden))
+                every[hidden.any(axis=1)] = rerun(Trials.of_folds(labels, hidden))
+            return every
+
         by_name = {view.name: float(weight) for view, weight in zip(views, weights[0], strict=False)}
         parameters = _parameters(views, by_name, model)
-        return AutoFit(probabilities, held_out, parameters, True, without, effects, by_name)
+        return AutoFit(probabilities, held_out, parameters, True, without, effects, other_folds, by_name)
 
 
 def _parameters(views: list[View], weights: dict[str, float], model: Refinement) -> dict[str, Any]:
