@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from graphs import planted, some_labels
 
 import nodewise as nw
 from nodewise.methods import base
+from nodewise.methods.commute_time import ALPHAS
 from nodewise.network import Labels
 
 
@@ -15,6 +17,18 @@ def test_scores_equal_the_dense_formula(alpha):
     exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - alpha * weights, labels.one_hot(range(90)))
     scores = nw.methods.CommuteTimeKernel(alpha).fit(network, labels, 0).scores
     np.testing.assert_allclose(scores, exact / exact.sum(axis=1, keepdims=True), atol=5e-3)
+
+
+@pytest.mark.parametrize("long_path", [False, True])
+def test_every_alpha_from_one_solve_equals_the_dense_formula(long_path):
+    adjacency, _, truth = planted(nodes=90)
+    network = nw.Network(sp.eye_array(90, k=1) if long_path else adjacency)
+    weights, nodes = network.adjacency.toarray(), np.arange(0, 90, 2)
+    labels = Labels.of(network, some_labels(truth, 12))
+    found = nw.methods.CommuteTimeKernel().score(network, labels, [{"alpha": a} for a in ALPHAS], nodes, 0)
+    for alpha, scores in zip(ALPHAS, found, strict=True):
+        exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - alpha * weights, labels.one_hot(range(90)))
+        np.testing.assert_allclose(scores, (exact / exact.sum(axis=1, keepdims=True))[nodes], atol=1e-2)
 
 
 def test_a_name_tunes_and_an_object_does_not():

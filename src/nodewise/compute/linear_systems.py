@@ -38,6 +38,36 @@ def _add_scaled(base: Array, lengths: Array, along: Array) -> Array:
     return out
 
 
+class ShiftedSystems:
+    """Some rows of (A + shift·I)⁻¹b for several shifts ≥ 0, from the steps that solve Ax = b.
+
+    Their residuals are multiples of that system's, so they need no products of their own. From
+    Jegerlehner, "Krylov space solvers for shifted linear systems".
+    """
+
+    def __init__(self, shifts: Array, nodes: Array, right: Array) -> None:
+        """``right`` is b at ``nodes``."""
+        self.nodes, self._shifts = nodes, shifts[:, None]
+        self._directions = np.repeat(right[None], len(shifts), axis=0)
+        self.solutions = np.zeros_like(self._directions)
+        self._multiples = np.ones((len(shifts), right.shape[1]))
+        self._memory = np.zeros_like(self._multiples)
+
+    def follow(self, length: Array, turn: Array, residual: Array) -> None:
+        """The main system moved by ``length``, and kept ``turn`` of its direction."""
+        shrink = 1 / (1 + length * (self._shifts + self._memory))
+        self._multiples *= shrink
+        self._multiples[self._multiples < 1e-20] = 0  # subnormal numbers are very slow
+        self._memory = (1 - shrink) * np.divide(turn, length, out=np.zeros_like(turn), where=length > 0)
+        factors = np.stack([length * shrink, turn * shrink**2, self._multiples], 1).astype(residual.dtype)
+        for solution, direction, (move, keep, multiple) in zip(
+            self.solutions, self._directions, factors, strict=True
+        ):
+            solution += move * direction
+            direction *= keep
+            direction += multiple * residual
+
+
 def conjugate_gradients(
     rows: Rows,
     apply: Callable[[Block], Block],
@@ -45,16 +75,21 @@ def conjugate_gradients(
     tolerance: float = 1e-4,
     max_steps: int = 1000,
     by_row: bool = False,
+    shifted: ShiftedSystems | None = None,
 ) -> Block:
     """Solve ``apply(x) = right`` for each column, where ``apply`` is symmetric positive definite.
 
     Works in the precision of ``right``. Stops when every residual is below ``tolerance`` times its
     right-hand side or, with ``by_row``, when each row's is that small beside that row of the solution,
     which matters where rows differ by orders of magnitude. Warns if ``max_steps`` are not enough.
+    ``shifted`` is solved along the way.
     """
 
-    def step(base: Block, top: Array, bottom: Array, along: Block) -> Block:
-        length = np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 1e-30 * start)
+    def ratio(top: Array, bottom: Array) -> Array:
+        lengths: Array = np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 1e-30 * start)
+        return lengths
+
+    def step(base: Block, length: Array, along: Block) -> Block:
         return rows.map(lambda _, x, y: _add_scaled(x, length, y), base, along)
 
     def rough_rows(span: range, left: Array, found: Array) -> int:
@@ -73,11 +108,12 @@ def conjugate_gradients(
         ):
             return solution
         image = apply(direction)
-        curvature = rows.sum(_column_products, direction, image)
-        solution = step(solution, size, curvature, direction)
-        residual = step(residual, -size, curvature, image)
+        length = ratio(size, rows.sum(_column_products, direction, image))
+        solution, residual = step(solution, length, direction), step(residual, -length, image)
         before, size = size, rows.sum(_column_products, residual, residual)
-        direction = step(residual, size, before, direction)
+        direction = step(residual, ratio(size, before), direction)
+        if shifted:
+            shifted.follow(length, ratio(size, before), rows.take(residual, shifted.nodes))
     reached = np.sqrt(np.max(size / np.maximum(start, 1e-300)))
     if reached > tolerance:
         message = (

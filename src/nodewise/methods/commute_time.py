@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.compute.linear_systems import conjugate_gradients
+from nodewise.compute.linear_systems import ShiftedSystems, conjugate_gradients
 from nodewise.compute.rowwise import blend_rows, row_sums, scale_rows
 from nodewise.compute.types import Array, Block
 from nodewise.errors import InputError
@@ -14,12 +14,15 @@ from nodewise.network import Labels, Network
 from nodewise.views.degrees import inverse_root_degrees
 
 ALPHAS = (0.8, 0.95, 0.6, 0.99, 0.2)
-_TOLERANCE = 3e-3
+_TOLERANCE = 7e-3
 
 
-def _similarities(network: Network, alpha: float, right: Block) -> Block:
-    """(D − αA)⁻¹ ``right``, solved as D^-½ (I − α D^-½ A D^-½)⁻¹ D^-½ for its better conditioning."""
-    rows, root = network.rows, inverse_root_degrees(network)
+def _similarities(network: Network, alphas: Array, labels: Labels, nodes: Array | None) -> Iterator[Block]:
+    """(D − αA)⁻¹y for each α, up to a factor for each row. Several α need ``nodes``, and share one solve.
+
+    It is solved as D^-½ (I − α D^-½ A D^-½)⁻¹ D^-½ y for its better conditioning.
+    """
+    rows, root, alpha = network.rows, inverse_root_degrees(network), float(alphas.max())
 
     def scaled(block: Block) -> Block:
         return rows.map(lambda _, x, r: scale_rows(x, r), block, root)
@@ -30,8 +33,12 @@ def _similarities(network: Network, alpha: float, right: Block) -> Block:
     def apply(block: Block) -> Block:
         return rows.multiply(network.links, scaled(block), subtracted, block, root)
 
+    right = scaled(rows.map(labels.one_hot))
+    shifted = None if nodes is None else ShiftedSystems(alpha / alphas - 1, nodes, rows.take(right, nodes))
+    tolerance = _TOLERANCE * (1 - alpha) ** 0.5  # longer walks add up more of the residual
     # Far from the labels all scores are tiny, and must be right all the same.
-    return scaled(conjugate_gradients(rows, apply, scaled(right), _TOLERANCE, by_row=True))
+    solution = conjugate_gradients(rows, apply, right, tolerance, by_row=True, shifted=shifted)
+    return iter(shifted.solutions if shifted else [solution])
 
 
 @dataclass(frozen=True)
@@ -57,13 +64,15 @@ class CommuteTimeKernel(GridMethod):
     def score(
         self, network: Network, labels: Labels, settings: list[Setting], nodes: Array | None, seed: int
     ) -> Iterator[Block]:
-        rows, prior = network.rows, labels.frequencies.astype(np.float32)
+        alphas, prior = np.array([s["alpha"] for s in settings]), labels.frequencies.astype(np.float32)
 
-        def shares(span: range, similarity: Array) -> Array:
+        def shares(similarity: Array) -> Array:
             mass: Array = np.maximum(similarity, 0) + 1e-30 * prior
             mass /= row_sums(mass)
             return mass
 
-        for setting in settings:
-            scores = rows.map(shares, _similarities(network, setting["alpha"], rows.map(labels.one_hot)))
-            yield scores if nodes is None else rows.take(scores, nodes)
+        if nodes is not None:
+            yield from map(shares, _similarities(network, alphas, labels, nodes))
+            return
+        for alpha in alphas[:, None]:
+            yield network.rows.map(lambda _, part: shares(part), *_similarities(network, alpha, labels, None))
