@@ -183,3 +183,17 @@ def test_the_estimate_allows_for_classes_not_yet_seen():
     prediction = nw.classify(nw.Network(adjacency), some_labels(truth, 200))
     right = (prediction.labels == truth)[prediction.sources != "given"]
     assert abs(prediction.estimated_accuracy - right.mean()) < 0.1
+
+
+def test_classes_in_the_middle_of_one_column_are_found_from_a_label_each():
+    truth = np.arange(600) % 6
+    column = truth + 0.1 * np.random.default_rng(0).standard_normal(600)
+    prediction = nw.classify(nw.Network(sp.csr_array((600, 600)), column[:, None]), dict(enumerate(range(6))))
+    assert np.mean(prediction.labels == truth) > 0.9
+
+
+def test_the_number_of_terms_can_tell_the_class():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 2
+    words = sp.csr_array(rng.random((600, 3000)) < np.where(truth, 0.004, 0.012)[:, None])
+    prediction = nw.classify(nw.Network(sp.csr_array((600, 600)), words), some_labels(truth, 100))
+    assert np.mean(prediction.labels == truth) > 0.93

@@ -77,6 +77,15 @@ def term_counts(network: Network) -> Array:
     return counts
 
 
+@per_network
+def wordiness(network: Network) -> Block:
+    """The centred log of each node's number of terms, which the other views divide out."""
+    rows = network.rows
+    logs = rows.map(lambda _, terms: np.log1p(np.diff(terms.indptr))[:, None], encoded(network).terms)
+    mean = rows.sum(lambda _, part: part.sum(), logs) / len(network)
+    return rows.map(lambda _, part: (part - mean).round(6).astype(np.float32), logs)
+
+
 def common_terms(network: Network) -> Array:
     return np.argsort(-term_counts(network), kind="stable")[: 2 * rank_for(network)]
 
@@ -90,9 +99,11 @@ def _own(network: Network) -> Iterator[View]:
     if features.number_names:
         yield DenseView.of("numbers", Family.OWN, network, features.numbers)
         if len(features.number_names) <= _MOST_NUMBERS_CURVED:
-            yield DenseView.of(
-                "numbers, curved", Family.OWN, network, fourier_features(network, features.numbers)
+            # The fewer the columns, the finer the detail that the labels can resolve.
+            curved = fourier_features(
+                network, features.numbers, min(4, 16 ** (1 / len(features.number_names)))
             )
+            yield DenseView.of("numbers, curved", Family.OWN, network, curved)
     if features.term_names:
         yield SparseView("terms", Family.OWN, features.terms)
         # Weighting by rarity hides the common terms, and sometimes they are the telling ones.

@@ -147,14 +147,16 @@ def rank_for(network: Network) -> int:
     return int(np.clip(_ENTRIES_A_VIEW // len(network) // 16 * 16, 16, 128))
 
 
-def fourier_features(network: Network, block: Block) -> Block:
-    """Columns whose inner products approximate a Gaussian kernel on the rows of ``block``.
+def fourier_features(network: Network, block: Block, finest: float = 1.0) -> Block:
+    """Columns whose inner products approximate a blend of Gaussian kernels on the rows of ``block``.
 
+    The widest is as wide as the rows' spread, the narrowest ``finest`` times narrower.
     From Rahimi and Recht, "Random features for large-scale kernel machines".
     """
     sample = network.rows.take(block, sample_of(network, 4000))
     waves = np.random.default_rng(0).standard_normal((sample.shape[1], rank_for(network) // 2), np.float32)
     waves /= max(float(np.sqrt(sample.var(axis=0).sum())), 1e-6)
+    waves *= np.geomspace(1, finest, waves.shape[1], dtype=np.float32)
     curved = network.rows.map(lambda _, x: np.hstack([np.cos(phase := x @ waves), np.sin(phase)]), block)
     return for_keeping(network, curved)
 

@@ -15,7 +15,7 @@ from nodewise.methods.auto.trials import Trials
 from nodewise.network import Network, per_network
 from nodewise.progress import track
 from nodewise.views.encoding import encoded
-from nodewise.views.feature_views import leading_components
+from nodewise.views.feature_views import leading_components, wordiness
 from nodewise.views.kernels import for_keeping, rank_for
 from nodewise.views.link_views import place
 from nodewise.views.walks import neighbour_mean
@@ -167,6 +167,8 @@ def _tree_columns(network: Network) -> Block:
     own = [features.numbers] if 0 < len(features.number_names) <= rank_for(network) // 2 else []
     if features.term_names or (features.number_names and not own):
         own.append(leading_components(network, 8))
+    if features.term_names:
+        own.append(wordiness(network))
     around = (
         [place(network.bare), *(neighbour_mean(network, block) for block in own)]
         if network.edge_count

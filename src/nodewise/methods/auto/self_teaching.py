@@ -11,7 +11,13 @@ from nodewise.methods.auto.experts import Opinions
 from nodewise.network import Network
 from nodewise.views.degrees import degrees
 from nodewise.views.encoding import encoded
-from nodewise.views.feature_views import components_of_features, leading_components, presence, term_counts
+from nodewise.views.feature_views import (
+    components_of_features,
+    leading_components,
+    presence,
+    term_counts,
+    wordiness,
+)
 from nodewise.views.walks import neighbour_mean
 
 _PRIOR_NODES_A_TERM = 10
@@ -24,10 +30,14 @@ def from_features(network: Network, beliefs: Block) -> Opinions:
     mean = (
         network.rows.sum(lambda _, part: part.sum(axis=0, dtype=np.float64), beliefs) / len(network)
     ).astype("f4")
-    components = components_of_features(network)
-    fitted = _regression(network, components, lambda part: part - mean, beliefs, ridge=0.3)
-    yield "taught components", network.rows.map(lambda _, design: fitted(design), components)
+
+    def taught(design: Block, ridge: float) -> Block:
+        fitted = _regression(network, design, lambda part: part - mean, beliefs, ridge=ridge)
+        return network.rows.map(lambda _, part: fitted(part), design)
+
+    yield "taught components", taught(components_of_features(network), ridge=0.3)
     if features.term_names:
+        yield "taught length", taught(wordiness(network), ridge=1e-4)
         yield "taught terms", _term_votes(network, beliefs, mean)
     if network.edge_count:
         yield "reports", _reports(network, beliefs)
@@ -54,6 +64,9 @@ def _term_votes(network: Network, beliefs: Block, mean: Array) -> Block:
     )
     voice = (1 / (term_counts(network) + _PRIOR_NODES_A_TERM)).astype(np.float32)
     lean *= per_row(voice, lean)
+    # Every term leans towards a class whose nodes have many terms. That says nothing about the term.
+    usage = rows.sum(lambda _, part: part.sum(axis=0), terms)
+    lean -= np.tensordot(usage / max(usage.sum(), 1e-12), lean, 1)
 
     def vote(span: range, part: Sparse, belief: Array) -> Array:
         own: Array = per_row(part @ voice, belief) * (belief - mean)

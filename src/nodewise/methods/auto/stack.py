@@ -28,6 +28,7 @@ EXPECTATIONS = {
     "process": Expectation(1.0, 0.7, "features"),
     "frequencies": Expectation(0.65, 0.5),
     "taught components": Expectation(0.8, 2.2, "features"),
+    "taught length": Expectation(0.8, 2.2, "features"),
     "taught terms": Expectation(2.0, 1.4, "features"),
     "reports": Expectation(0.05, 0.25),
     "compatibility": Expectation(0.1, 0.3),
