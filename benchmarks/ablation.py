@@ -44,7 +44,7 @@ def main():
     scores, seconds = np.zeros((len(SWITCHES), len(splits), len(names))), np.zeros(len(SWITCHES))
     for column, data in enumerate(map(graph, names)):
         network = nw.Network(data.adjacency, data.features)
-        VIEWS(network)
+        nw.classify(network, data.labels(np.flatnonzero(data.splits["many"][0])))  # fills the caches
         for row, switch in enumerate(SWITCHES.values()):
             start = time.perf_counter()
             with switch:

@@ -70,7 +70,8 @@ def _ours_at_scale(nodes):
     labelled = data.splits["few"][0]
     labels = data.labels(np.flatnonzero(labelled))
     network, building = timed(lambda: nw.Network(data.adjacency, data.features))
-    data.adjacency = data.features = None  # the network has its own copy
+    if nodes > MILLION:
+        data.adjacency = data.features = None  # the network has its own copy
     answers, classifying = timed(lambda: nw.classify(network, labels).labels)
     return building + classifying, percent(answers, data, labelled)
 

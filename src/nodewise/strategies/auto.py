@@ -86,9 +86,8 @@ class _Choice:
         return beliefs
 
     def _doubt(self, nodes: Array, variances: Array) -> Array:
-        """Large where a node's two likeliest classes are close, or no label is near."""
-        second, first = np.partition(self._beliefs(nodes), -2, axis=1)[:, -2:].T
-        doubt: Array = 1.03 - (first - second) + 0.3 * variances**2
+        """Large where no class is likely, or no label is near."""
+        doubt: Array = 0.03 + np.minimum(2 - 2 * self._beliefs(nodes).max(axis=1), 1) + 0.3 * variances**2
         return doubt
 
     def _pick(self, gains: Array) -> int:

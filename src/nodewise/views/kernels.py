@@ -18,7 +18,7 @@ from nodewise.views.walks import Walk
 
 _SAMPLE = 20_000
 _ENTRIES_A_VIEW = 32_000_000
-_FEWEST_NODES_HALVED = 2_000_000
+_FEWEST_NODES_HALVED = 750_000
 
 
 def sample_of(network: Network, size: int = _SAMPLE) -> Array:
