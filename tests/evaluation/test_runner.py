@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from graphs import planted
 
 from nodewise import InputError, Network
+from nodewise.evaluation import runner
 from nodewise.evaluation.fingerprint import fingerprint
 from nodewise.evaluation.runner import run_all
 
@@ -104,6 +106,24 @@ def test_a_script_without_a_guard_shares_its_own_class_and_resumes_in_a_new_sess
     assert first == second
     assert first.endswith("[0, 1, 4, 9]\n")
     assert len(list(tmp_path.glob("*.seen"))) == 2
+
+
+def test_a_helper_may_keep_large_views_and_gets_a_lost_job_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("NODEWISE_THREADS", "2")
+    monkeypatch.setattr(runner, "_SECONDS_BEFORE_HELP", 0)
+
+    def work(parent, task):
+        deadline = time.time() + 60
+        while os.getpid() == parent and not (tmp_path / "1").exists() and time.time() < deadline:
+            time.sleep(0.05)
+        if task == 2:
+            runner.views, runner._unpacked = np.ones(45_000_000), None
+            time.sleep(1.1)  # loky looks for leaks once a second
+        (tmp_path / str(task)).touch()
+        return os.getpid()
+
+    here, second, first = run_all(work, os.getpid(), range(3), "", keys=list("abc"))
+    assert here == os.getpid() != first == second
 
 
 def test_a_cluster_gives_the_same_results():

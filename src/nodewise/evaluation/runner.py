@@ -144,7 +144,11 @@ class _Helpers:
                 ready = process.submit(_unpack, self.parcel)
             ready.result()
             while item := _take(self.waiting.pop):
-                self.journal.record(item[0], process.submit(_run_unpacked, item[1]).result())
+                try:
+                    result = process.submit(_run_unpacked, item[1]).result()
+                except _JobLostError:
+                    result = process.submit(_run_unpacked, item[1], self.parcel).result()
+                self.journal.record(item[0], result)
         finally:
             self.waiting.clear()  # after an error, nothing more starts
 
@@ -159,12 +163,24 @@ class _Helpers:
 _unpacked: Any = None
 
 
+class _JobLostError(Exception):
+    """loky has replaced the process that held the job, as it does with one that idles."""
+
+
 def _unpack(parcel: bytes) -> None:
+    from joblib.externals.loky import process_executor
+
     global _unpacked
     _unpacked = pickle.loads(parcel)
+    # loky takes 300 MB of growth for a leak and starts afresh, but here it is the views, kept on purpose.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
 
 
-def _run_unpacked(task: Any) -> Any:
+def _run_unpacked(task: Any, parcel: bytes | None = None) -> Any:
+    if parcel is not None:
+        _unpack(parcel)
+    if _unpacked is None:
+        raise _JobLostError
     return _run(_unpacked, task)
 
 
