@@ -152,9 +152,7 @@ def commute_time():
         [
             row(work, peer, their_time, our_time)
             | {"peer %": percent(theirs, data, labelled), "nodewise %": percent(ours, data, labelled)}
-            | {
-                "exact labels %, peer and ours": f"{np.mean(theirs == exact):.2%}, {np.mean(ours == exact):.2%}"
-            }
+            | {"exact, peer and ours": f"{np.mean(theirs == exact):.2%}, {np.mean(ours == exact):.2%}"}
             for work, (ours, our_time) in works.items()
             for peer, (theirs, their_time) in peers.items()
         ]

@@ -105,7 +105,7 @@ class Labels:
         return all(np.array_equal(ours, theirs) for ours, theirs in pairs)
 
     def code_of(self, name: Any) -> int:
-        """The number of a class, found by its spelling and, failing that, in any letter case or as 1 for 1.0."""
+        """The number of a class: by its spelling or, failing that, in any letter case or as 1 for 1.0."""
         names = [str(known) for known in self.classes]
         for spell in (str, lambda text: text.casefold().removesuffix(".0")):
             if spell(str(name)) in (spelt := [spell(known) for known in names]):
