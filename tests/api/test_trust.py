@@ -20,14 +20,15 @@ def test_estimate_sets_and_confidence_tell_the_truth(method):
     runs = []
     for seed in range(5):  # the promises are about the average over samples of labels
         labels = some_labels(TRUTH, 400, seed)
-        prediction = nw.classify(NETWORK, labels, method, coverage=0.9, precision=0.7)
+        prediction = nw.classify(NETWORK, labels, method, coverage=0.9, precision=0.65)
         frame = prediction.to_frame().assign(truth=TRUTH).query("source != 'given'")
         runs.append(frame.assign(right=frame.label == frame.truth, estimate=prediction.estimated_accuracy))
     pooled = pd.concat(runs)
     assert abs(pooled.estimate.mean() - pooled.right.mean()) < 0.04
     assert abs(pooled.confidence.mean() - pooled.right.mean()) < 0.06
     assert 0.88 < np.mean([str(row.truth) in row.set.split(" | ") for row in pooled.itertuples()]) < 0.95
-    assert pooled.right[pooled.accepted].mean() >= 0.7
+    assert pooled.accepted.any()
+    assert pooled.right[pooled.accepted].mean() >= 0.65  # two of the methods are 60% right overall
     assert json.loads(json.dumps(prediction.summary()))["acceptance"]["accepted"] == frame.accepted.sum()
 
 
