@@ -18,9 +18,9 @@ NETWORK = nw.Network(ADJACENCY, FEATURES)
 @pytest.mark.parametrize("method", ["auto", "ctk-a", "svm-x"])
 def test_estimate_sets_and_confidence_tell_the_truth(method):
     runs = []
-    for seed in range(5):  # the promises are about the average over samples of labels
+    for seed in range(20):  # the promises are about the average over samples of labels
         labels = some_labels(TRUTH, 400, seed)
-        prediction = nw.classify(NETWORK, labels, method, coverage=0.9, precision=0.65)
+        prediction = nw.classify(NETWORK, labels, method, coverage=0.9, precision=0.7)
         frame = prediction.to_frame().assign(truth=TRUTH).query("source != 'given'")
         runs.append(frame.assign(right=frame.label == frame.truth, estimate=prediction.estimated_accuracy))
     pooled = pd.concat(runs)
@@ -28,7 +28,7 @@ def test_estimate_sets_and_confidence_tell_the_truth(method):
     assert abs(pooled.confidence.mean() - pooled.right.mean()) < 0.06
     assert 0.88 < np.mean([str(row.truth) in row.set.split(" | ") for row in pooled.itertuples()]) < 0.95
     assert pooled.accepted.any()
-    assert pooled.right[pooled.accepted].mean() >= 0.65  # two of the methods are 60% right overall
+    assert pooled.right[pooled.accepted].mean() >= 0.7
     assert json.loads(json.dumps(prediction.summary()))["acceptance"]["accepted"] == frame.accepted.sum()
 
 

@@ -28,7 +28,8 @@ def test_every_alpha_from_one_solve_equals_the_dense_formula(long_path):
     found = nw.methods.CommuteTimeKernel().score(network, labels, [{"alpha": a} for a in ALPHAS], nodes, 0)
     for alpha, scores in zip(ALPHAS, found, strict=True):
         exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - alpha * weights, labels.one_hot(range(90)))
-        np.testing.assert_allclose(scores, (exact / exact.sum(axis=1, keepdims=True))[nodes], atol=1e-2)
+        error = 6e-3 if long_path and alpha == 0.99 else 5e-3  # the longest walks add up the most residual
+        np.testing.assert_allclose(scores, (exact / exact.sum(axis=1, keepdims=True))[nodes], atol=error)
 
 
 def test_a_name_tunes_and_an_object_does_not():

@@ -64,9 +64,11 @@ def test_sets_cover_as_promised_and_acceptance_holds():
         for seed in range(40)
     ]
     assert 0.89 < np.mean(covered) < 0.92
-    accepted = probabilities.max(axis=1) >= acceptance_threshold(assessed(2000), 0.9)
-    assert accepted.mean() > 0.15  # with the true classes in hand, 30% could be
-    assert np.mean(probabilities.argmax(axis=1)[accepted] == fresh.codes[accepted]) > 0.9
+    cuts = [acceptance_threshold(assessed(2000, seed), 0.9) for seed in range(10)]
+    accepted = probabilities.max(axis=1) >= np.array(cuts)[:, None]
+    assert accepted.mean() > 0.2
+    right = probabilities.argmax(axis=1) == fresh.codes
+    assert (right & accepted).sum() / accepted.sum() > 0.9
 
 
 def test_suggested_labels_carry_no_guarantee():
