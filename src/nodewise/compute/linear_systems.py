@@ -111,9 +111,10 @@ def conjugate_gradients(
         length = ratio(size, rows.sum(_column_products, direction, image))
         solution, residual = step(solution, length, direction), step(residual, -length, image)
         before, size = size, rows.sum(_column_products, residual, residual)
-        direction = step(residual, ratio(size, before), direction)
+        turn = ratio(size, before)
+        direction = step(residual, turn, direction)
         if shifted:
-            shifted.follow(length, ratio(size, before), rows.take(residual, shifted.nodes))
+            shifted.follow(length, turn, rows.take(residual, shifted.nodes))
     reached = np.sqrt(np.max(size / np.maximum(start, 1e-300)))
     if reached > tolerance:
         message = (

@@ -78,6 +78,14 @@ def term_counts(network: Network) -> Array:
 
 
 @per_network
+def term_shares(network: Network) -> Array:
+    """Each term's share of all the terms' weight."""
+    totals: Array = network.rows.sum(lambda _, terms: terms.sum(axis=0), encoded(network).terms)
+    shares: Array = totals / max(totals.sum(), 1e-12)
+    return shares
+
+
+@per_network
 def wordiness(network: Network) -> Block:
     """The centred log of each node's number of terms, which the other views divide out."""
     rows = network.rows

@@ -16,6 +16,7 @@ from nodewise.views.feature_views import (
     leading_components,
     presence,
     term_counts,
+    term_shares,
     wordiness,
 )
 from nodewise.views.walks import neighbour_mean
@@ -65,8 +66,7 @@ def _term_votes(network: Network, beliefs: Block, mean: Array) -> Block:
     voice = (1 / (term_counts(network) + _PRIOR_NODES_A_TERM)).astype(np.float32)
     lean *= per_row(voice, lean)
     # Every term leans towards a class whose nodes have many terms. That says nothing about the term.
-    usage = rows.sum(lambda _, part: part.sum(axis=0), terms)
-    lean -= np.tensordot(usage / max(usage.sum(), 1e-12), lean, 1)
+    lean -= np.tensordot(term_shares(network), lean, 1)
 
     def vote(span: range, part: Sparse, belief: Array) -> Array:
         own: Array = per_row(part @ voice, belief) * (belief - mean)
