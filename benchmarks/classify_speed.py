@@ -13,7 +13,7 @@ from harness import DATA, graph, isolated, print_table, run_parts, synthetic, ti
 from scipy.sparse.linalg import cg
 
 import nodewise as nw
-from nodewise.compute.product import aligned_empty, product
+from nodewise.compute.rows.product import aligned_empty, product
 
 MILLION = 1_000_000
 

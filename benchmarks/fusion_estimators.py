@@ -11,9 +11,9 @@ from fusion_study import TITLES, load
 
 import nodewise as nw
 from nodewise import methods
+from nodewise.data import Labels
 from nodewise.evaluation.protocol import rotating_splits
-from nodewise.methods import double_kernel, spatial_lag
-from nodewise.network import Labels
+from nodewise.methods.published.fusion import double_kernel, spatial_lag
 from nodewise.views.embeddings import eigenvectors
 
 

@@ -23,13 +23,13 @@ from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import LinearSVC
 
 import nodewise as nw
-from nodewise.compute.threads import thread_count
+from nodewise.compute.rows.threads import thread_count
+from nodewise.data import Labels
 from nodewise.evaluation.protocol import rotating_splits
 from nodewise.insight.autocorrelation import autocorrelation
-from nodewise.methods import support_vectors
-from nodewise.methods.commute_time import ALPHAS
-from nodewise.methods.learner import COSTS
-from nodewise.network import Labels
+from nodewise.methods.published.fusion import support_vectors
+from nodewise.methods.published.fusion.commute_time import ALPHAS
+from nodewise.methods.published.fusion.learner import COSTS
 from nodewise.views.design import feature_design
 
 NESTED_METHODS = [

@@ -20,9 +20,9 @@ import scipy.sparse as sp
 from harness import DATA, RESULTS
 
 import nodewise as nw
+from nodewise.data import Labels
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.protocol import rotating_splits
-from nodewise.network import Labels
 from nodewise.progress import track
 
 TITLES = {

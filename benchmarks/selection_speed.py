@@ -17,10 +17,10 @@ import numpy as np
 import scipy.sparse as sp
 
 import nodewise as nw
-from nodewise.compute.beliefs import Edges, propagate_beliefs
-from nodewise.compute.threads import thread_count
-from nodewise.methods.affinity import class_prior, learn_affinity
-from nodewise.network import Labels
+from nodewise.compute.graph.beliefs import Edges, propagate_beliefs
+from nodewise.compute.rows.threads import thread_count
+from nodewise.data import Labels
+from nodewise.methods.published.collective.affinity import class_prior, learn_affinity
 from nodewise.views import measures
 
 ROUNDS = 20

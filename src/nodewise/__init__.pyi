@@ -10,7 +10,7 @@ from .api.prediction import Prediction as Prediction
 from .api.read import read as read
 from .api.simulate import simulate as simulate
 from .api.suggest import suggest as suggest
+from .data import GivenLabels as GivenLabels
+from .data import Network as Network
 from .errors import ConvergenceWarning as ConvergenceWarning
 from .errors import InputError as InputError
-from .network import GivenLabels as GivenLabels
-from .network import Network as Network

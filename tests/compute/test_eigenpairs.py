@@ -4,9 +4,9 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 from nodewise import ConvergenceWarning
-from nodewise.compute.chebyshev import resolvent
-from nodewise.compute.eigenpairs import leading_eigenpairs
-from nodewise.compute.groups import Groups
+from nodewise.compute.linalg.chebyshev import resolvent
+from nodewise.compute.linalg.eigenpairs import leading_eigenpairs
+from nodewise.compute.linalg.groups import Groups
 
 GRAPHS = {
     "path": nx.path_graph(500),

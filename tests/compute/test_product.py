@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 import nodewise as nw
-from nodewise.compute.linear_systems import conjugate_gradients
-from nodewise.compute.low_rank import principal_directions
-from nodewise.compute.product import product
-from nodewise.compute.rows import LocalRows, Rows, random_signs
-from nodewise.compute.scan import scan
+from nodewise.compute.graph.scan import scan
+from nodewise.compute.linalg.linear_systems import conjugate_gradients
+from nodewise.compute.linalg.low_rank import principal_directions
+from nodewise.compute.rows.partitions import LocalRows, Rows, random_signs
+from nodewise.compute.rows.product import product
 from nodewise.views.components import components
 from nodewise.views.walks import Diffusion, Mean
 

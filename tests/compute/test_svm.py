@@ -4,8 +4,8 @@ import scipy.sparse as sp
 from sklearn.svm import LinearSVC
 
 from nodewise import ConvergenceWarning
-from nodewise.methods import support_vectors
-from nodewise.methods.support_vectors import Tournament
+from nodewise.methods.published.fusion import support_vectors
+from nodewise.methods.published.fusion.support_vectors import Tournament
 from nodewise.views.design import Design
 
 

@@ -12,11 +12,11 @@ from sklearn.metrics import f1_score
 
 import nodewise as nw
 from nodewise.cli.main import main
+from nodewise.data import Labels
 from nodewise.evaluation.feature_subsets import chi_square, with_best_features
 from nodewise.evaluation.protocol import rotating_splits
+from nodewise.features.encoding import encoded
 from nodewise.methods import Fit, Method
-from nodewise.network import Labels
-from nodewise.views.encoding import encoded
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from graphs import from_edges, planted, real_data
 from scipy import stats
 
 import nodewise as nw
-from nodewise.compute.permutations import shuffles
+from nodewise.compute.graph.permutations import shuffles
 from nodewise.insight.autocorrelation import autocorrelation
 
 

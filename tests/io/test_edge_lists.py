@@ -3,7 +3,7 @@ import pyarrow as pa
 import pytest
 
 import nodewise as nw
-from nodewise.io import factorise
+from nodewise.io.tables import factorise
 
 PATH = {("a", "b"): 1, ("b", "c"): 1}
 

@@ -7,8 +7,8 @@ import pytest
 import scipy.sparse as sp
 
 import nodewise as nw
+from nodewise.data import Origin
 from nodewise.io.store import Decision, Store
-from nodewise.network import Origin
 
 RING = pd.DataFrame({"source": range(300), "target": np.roll(range(300), 1)})
 KINDS = np.array(["cat", "dog", "hen"])[np.random.default_rng(0).integers(3, size=300)]

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nodewise as nw
-from nodewise.io.write import write_result
+from nodewise.io.write.tables import write_result
 
 AWKWARD = [
     "007",

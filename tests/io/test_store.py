@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodewise import InputError
+from nodewise.data import Origin
 from nodewise.io.store import FORMAT_VERSION, Decision, Store, is_store, read_labels
-from nodewise.network import Origin
 
 # Written by the first release. It is never made again: every later release must read it.
 VERSION_1 = Path(__file__).parent / "fixtures" / "store-version-1.db"

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import nodewise as nw
+from nodewise.features.encoding import encoded
 from nodewise.io import files
-from nodewise.views.encoding import encoded
 
 EDGES = "source,target\n007,7\n7,zoë\nzoë,NA\nNA,-1\n-1,007\n"
 NODES = """\

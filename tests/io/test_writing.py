@@ -8,9 +8,9 @@ import pytest
 from graphs import real_data
 
 import nodewise as nw
-from nodewise.io.atomic import atomic_path
-from nodewise.io.graph_output import set_attributes
-from nodewise.io.write import write_result
+from nodewise.io.write.atomic import atomic_path
+from nodewise.io.write.graphs import set_attributes
+from nodewise.io.write.tables import write_result
 
 
 def result(ids, label="x"):

@@ -8,11 +8,11 @@ import scipy.sparse as sp
 from graphs import from_edges
 
 from nodewise import InputError, Network
+from nodewise.data import Origin
 from nodewise.io.store import read_labels
 from nodewise.labelling.ledger import ConflictError
 from nodewise.labelling.model import Doubt, Guesses
 from nodewise.labelling.offers import Offer
-from nodewise.network import Origin
 
 
 def label(session, node, name, was=None, way="search"):

@@ -7,11 +7,11 @@ from scipy.special import log_softmax
 
 import nodewise as nw
 from nodewise.compute import memory
+from nodewise.data import Labels
 from nodewise.methods.auto import evidence, method, process, stack
 from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.boosting import boost
 from nodewise.methods.auto.trials import Trials
-from nodewise.network import Labels
 from nodewise.views.kernels import DenseView, gram
 
 

@@ -4,9 +4,9 @@ import scipy.sparse as sp
 from graphs import planted, some_labels
 
 import nodewise as nw
+from nodewise.data import Labels
 from nodewise.methods import base
-from nodewise.methods.commute_time import ALPHAS
-from nodewise.network import Labels
+from nodewise.methods.published.fusion.commute_time import ALPHAS
 
 
 @pytest.mark.parametrize("alpha", [0.2, 0.99])

@@ -12,10 +12,10 @@ from sklearn.svm import LinearSVC
 
 import nodewise as nw
 from nodewise import methods
-from nodewise.methods import double_kernel
+from nodewise.data import Labels
+from nodewise.methods.published.fusion import double_kernel
+from nodewise.methods.published.fusion.spatial_lag import SpatialLag
 from nodewise.methods.registry import resolve_method
-from nodewise.methods.spatial_lag import SpatialLag
-from nodewise.network import Labels
 from nodewise.views.design import Design, feature_design
 
 EMBEDDINGS = [methods.Moran(), methods.Geary(), methods.LocalPCA(), methods.BagOfPathsModularity(0.2)]

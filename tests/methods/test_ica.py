@@ -8,11 +8,11 @@ from sklearn.svm import LinearSVC
 
 import nodewise as nw
 from nodewise.compute.forest import Forest
+from nodewise.data import Labels
 from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods import IterativeClassification
-from nodewise.methods.own_evidence import own_evidence
+from nodewise.methods.published.collective.own_evidence import own_evidence
 from nodewise.methods.registry import resolve_method
-from nodewise.network import Labels
 
 
 def accuracy(method, network, truth, count):

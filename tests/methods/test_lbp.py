@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nodewise as nw
-from nodewise.compute.beliefs import Edges, propagate_beliefs
+from nodewise.compute.graph.beliefs import Edges, propagate_beliefs
+from nodewise.data import Labels
 from nodewise.methods import BeliefPropagation
-from nodewise.methods.affinity import class_prior, learn_affinity
-from nodewise.network import Labels
+from nodewise.methods.published.collective.affinity import class_prior, learn_affinity
 
 
 def scores(method, network, labels):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nodewise as nw
-from nodewise.network import Origin
+from nodewise.data import Origin
 from nodewise.strategies.design import VarianceReduction
 
 

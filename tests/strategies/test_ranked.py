@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodewise import InputError, Network
-from nodewise.network import Labels
+from nodewise.data import Labels
 from nodewise.strategies import Neighbours, Ranked, Request
 from nodewise.strategies.registry import PAPER_STRATEGIES, resolve_strategy
 

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score, confusion_matrix
 
-from nodewise.network import Labels, Origin
+from nodewise.data import Labels, Origin
 from nodewise.validation.assessment import assess
 from nodewise.validation.calibration import fit_temperature
 from nodewise.validation.conformal import acceptance_threshold, set_rule

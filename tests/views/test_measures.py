@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from nodewise import Network
-from nodewise.compute.paths import shortest_paths
-from nodewise.compute.triangles import triangles
+from nodewise.compute.graph.paths import shortest_paths
+from nodewise.compute.graph.triangles import triangles
+from nodewise.data import Labels
 from nodewise.insight.measures import measures_by_class
-from nodewise.network import Labels
 from nodewise.views import measures
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from nodewise import Network
-from nodewise.compute.communities import louvain
+from nodewise.compute.graph.communities import louvain
 from nodewise.views import paths
 from nodewise.views.profile import structural_profile
 

@@ -5,10 +5,10 @@ import pandas as pd
 
 from nodewise.api.classify import classify
 from nodewise.api.prediction import Prediction
+from nodewise.data import Labels, LabelsLike, Network
 from nodewise.errors import InputError
 from nodewise.insight.audit import chance_of_error
 from nodewise.methods.base import Method
-from nodewise.network import Labels, LabelsLike, Network
 
 
 def audit(

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+from nodewise.data.features import distinct_names
 from nodewise.errors import InputError
-from nodewise.network.features import distinct_names
 
 Choice = TypeVar("Choice")
 

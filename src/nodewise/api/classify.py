@@ -6,12 +6,12 @@ import numpy as np
 
 from nodewise.api.prediction import Prediction
 from nodewise.api.table import Decisions
+from nodewise.data import Labels, LabelsLike, Network
 from nodewise.errors import InputError
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import Outcome, Source, run_method
 from nodewise.methods.positive_only import AgainstUnlabelled, with_other_class
 from nodewise.methods.registry import resolve_method
-from nodewise.network import Labels, LabelsLike, Network
 from nodewise.validation.conformal import acceptance_threshold, set_rule
 from nodewise.validation.ranking import Ranking, judge_ranking
 

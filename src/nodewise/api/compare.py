@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nodewise.api.choices import named, optional_cluster
+from nodewise.data import Labels, LabelsLike, Network
 from nodewise.errors import InputError
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.protocol import own_splits, rotating_splits
 from nodewise.evaluation.trials import DataSet, run_trials
 from nodewise.methods.base import Method
 from nodewise.methods.registry import METHODS, resolve_method
-from nodewise.network import Labels, LabelsLike, Network
 
 DEFAULT_METHODS = ("auto", "svm-x", "ctk-a", "svm-l-ax", "asvm-ax", "sar-ax")
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, LabelsLike, Network, Origin
+from nodewise.data.columns import Role
 from nodewise.errors import InputError, did_you_mean
 from nodewise.insight.autocorrelation import COLUMNS, autocorrelation
 from nodewise.insight.diagnosis import Diagnosis, class_mixing
 from nodewise.insight.measures import measures_by_class
 from nodewise.insight.verdict import gather_evidence, judge
 from nodewise.methods.registry import resolve_method
-from nodewise.network import Labels, LabelsLike, Network, Origin
-from nodewise.network.columns import Role
 from nodewise.views.profile import structural_profile
 
 _MOST_CLASSES, _DEFAULT_COLUMNS = 50, 12

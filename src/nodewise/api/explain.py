@@ -4,9 +4,9 @@ from collections.abc import Hashable
 
 from nodewise.api.classify import classify
 from nodewise.api.prediction import Prediction
+from nodewise.data import Labels, LabelsLike, Network
 from nodewise.insight.explanation import Explanation, explain_node
 from nodewise.methods.base import Method
-from nodewise.network import Labels, LabelsLike, Network
 
 
 def explain(

@@ -12,11 +12,11 @@ import pandas as pd
 
 from nodewise.api.table import SOURCE_NAMES, Decisions
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
 from nodewise.errors import InputError
-from nodewise.io.cells import counted
-from nodewise.io.write import write_result
+from nodewise.io.tables.cells import counted
+from nodewise.io.write.tables import write_result
 from nodewise.methods.outcome import Outcome, Source
-from nodewise.network import Labels, Network
 from nodewise.validation.assessment import Assessment
 from nodewise.validation.ranking import Ranking
 
@@ -100,7 +100,7 @@ class Prediction:
 
     def to_networkx(self, graph: Any) -> Any:
         """Return the NetworkX graph with the results as node attributes, such as ``<target>_predicted``."""
-        from nodewise.io.graph_output import set_attributes
+        from nodewise.io.write.graphs import set_attributes
 
         set_attributes(graph, self.to_frame(), self.given.name)
         return graph

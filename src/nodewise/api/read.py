@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nodewise.data import GivenLabels, Network
 from nodewise.errors import InputError
-from nodewise.io.cells import spell
-from nodewise.io.load import load
+from nodewise.io.assemble.load import load
 from nodewise.io.options import Options
-from nodewise.network import GivenLabels, Network
+from nodewise.io.tables.cells import spell
 
 Conditions = str | Sequence[str] | Mapping[str, Any] | None
 

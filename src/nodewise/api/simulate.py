@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nodewise.api.choices import named, optional_cluster
+from nodewise.data import Labels, LabelsLike, Network
 from nodewise.errors import InputError
 from nodewise.evaluation.budgets import label_counts
 from nodewise.evaluation.replay import Case, Plan, replay_all
 from nodewise.evaluation.simulation import Simulation, checked_accuracy
 from nodewise.methods.base import Method
 from nodewise.methods.registry import METHODS, resolve_method
-from nodewise.network import Labels, LabelsLike, Network
 from nodewise.strategies.base import Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.registry import PAPER_STRATEGIES, STRATEGIES, resolve_strategy

@@ -8,8 +8,8 @@ import pandas as pd
 
 from nodewise.api.prediction import Prediction
 from nodewise.compute.types import Array
+from nodewise.data import GivenLabels, Labels, LabelsLike, Network, Origin
 from nodewise.errors import InputError
-from nodewise.network import GivenLabels, Labels, LabelsLike, Network, Origin
 from nodewise.strategies.base import Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.registry import resolve_strategy

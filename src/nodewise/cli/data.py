@@ -16,7 +16,7 @@ from nodewise.io.formats import GRAPH_FORMATS, split_sheet
 if TYPE_CHECKING:
     import pandas as pd
 
-    from nodewise.network import GivenLabels, Network
+    from nodewise.data import GivenLabels, Network
 
 Command = Callable[..., Any]
 
@@ -126,18 +126,18 @@ class Data:
     def check_output(self, path: str | Path | None) -> None:
         """Refuse now what could not be written after the work is done."""
         if path is not None and str(path) != "-":
-            from nodewise.io.write import check_output
+            from nodewise.io.write.tables import check_output
 
             check_output(Path(path), self.inputs)
 
     def check_report(self, path: str | Path | None) -> None:
         if path is not None:
-            from nodewise.io.write import check_output
+            from nodewise.io.write.tables import check_output
 
             check_output(Path(path), self.inputs, output.REPORTS)
 
     def write(self, frame: pd.DataFrame, path: str | Path) -> None:
-        from nodewise.io.write import write_result
+        from nodewise.io.write.tables import write_result
 
         self._table_on_stdout |= str(path) == "-"
         if self._loaded is None:

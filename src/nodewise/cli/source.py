@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nodewise.cli.data import Data
-from nodewise.network import GivenLabels, Network
+from nodewise.data import GivenLabels, Network
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def study_name(data: Data, name: str | None) -> str:
 
 def check_table_output(data: Data, output: str | None, *kept: str | Path | None) -> None:
     """Refuse now an output that is no table, or would replace an input or one of ``kept``."""
-    from nodewise.io.write import check_output
+    from nodewise.io.write.tables import check_output
 
     if output is not None and output != "-":
         check_output(Path(output), [*data.inputs, *(Path(path) for path in kept if path)], TABLE_OUTPUTS)
@@ -61,7 +61,7 @@ def text_table(path: Path) -> pd.DataFrame:
     import pandas as pd
 
     from nodewise.io.options import Options
-    from nodewise.io.tables import read_table
+    from nodewise.io.tables.read import read_table
 
     table = read_table(path, "labels", Options()).decided(True)
     return pd.DataFrame({name: table.text(at).to_pandas() for at, name in enumerate(table.names)})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from nodewise.compute.threads import thread_count
+from nodewise.compute.rows.threads import thread_count
 from nodewise.errors import InputError
 
 _SECONDS_TO_CONNECT = 10

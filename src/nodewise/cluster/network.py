@@ -11,12 +11,12 @@ import pyarrow as pa
 from nodewise.cluster.partitioning import arcs_of, positions_of
 from nodewise.cluster.rows import ClusterRows
 from nodewise.cluster.shuffle import ID, Buckets, hashed
-from nodewise.compute.rows import within
+from nodewise.compute.rows.partitions import within
 from nodewise.compute.types import Array, Block, Sparse
+from nodewise.data import Network
+from nodewise.data.features import Features
 from nodewise.errors import InputError
-from nodewise.io.cells import as_text, cells_of
-from nodewise.network import Network
-from nodewise.network.features import Features
+from nodewise.io.tables.cells import as_text, cells_of
 
 
 class ClusterNetwork(Network):
@@ -27,7 +27,7 @@ class ClusterNetwork(Network):
 
     def __init__(self, rows: ClusterRows, buckets: Buckets, directed: bool) -> None:
         self.rows, self.buckets, self.directed = rows, buckets, directed
-        self.features, self.only = Features(), None
+        self.features, self.only, self.group, self.reading = Features(), None, None, None
 
     def __len__(self) -> int:
         return self.rows.count

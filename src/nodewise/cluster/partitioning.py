@@ -11,10 +11,10 @@ import scipy.sparse as sp
 from nodewise.cluster.shuffle import ID, KEY, Buckets, Piece, hashed
 from nodewise.compute.types import Array, Sparse
 from nodewise.errors import InputError
-from nodewise.io.cells import Cells, as_text, take, whole
 from nodewise.io.options import Options
-from nodewise.io.table import Table
-from nodewise.io.values import as_numbers
+from nodewise.io.tables.cells import Cells, as_text, take, whole
+from nodewise.io.tables.table import Table
+from nodewise.io.tables.values import as_numbers
 
 
 def _ids(piece: Piece, cells: Cells, what: str) -> Cells:

@@ -23,22 +23,22 @@ from nodewise.cluster.network import ClusterNetwork
 from nodewise.cluster.partitioning import deal_edges, deal_nodes, index_nodes
 from nodewise.cluster.rows import ClusterRows, Workers
 from nodewise.cluster.shuffle import ID, Buckets, Piece, pieces_of
+from nodewise.data import GivenLabels, Network
+from nodewise.data.features import Features
+from nodewise.data.network import remember
 from nodewise.errors import InputError
+from nodewise.features.encoding import Encoded, Encoder, encoded
 from nodewise.io import store
-from nodewise.io.cells import Cells, as_text, counted
-from nodewise.io.edge_list import end_columns
-from nodewise.io.load import load
-from nodewise.io.names import find_column, match_column, weight_column
+from nodewise.io.assemble.load import load
+from nodewise.io.assemble.summary import Reading
+from nodewise.io.graphs.edge_list import end_columns
 from nodewise.io.options import Options
-from nodewise.io.summary import Reading
-from nodewise.io.table import Table
-from nodewise.io.tables import as_path, read_table
-from nodewise.io.values import as_series, typed
-from nodewise.network import GivenLabels, Network
-from nodewise.network.features import Features
-from nodewise.network.network import remember
+from nodewise.io.tables.cells import Cells, as_text, counted
+from nodewise.io.tables.names import find_column, match_column, weight_column
+from nodewise.io.tables.read import as_path, read_table
+from nodewise.io.tables.table import Table
+from nodewise.io.tables.values import as_series, typed
 from nodewise.views.components import components
-from nodewise.views.encoding import Encoded, Encoder, encoded
 from nodewise.views.kernels import sample_of
 
 _EDGES_A_PARTITION = 4_000_000

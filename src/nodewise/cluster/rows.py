@@ -13,8 +13,8 @@ import numpy as np
 import scipy.sparse as sp
 from distributed import KilledWorker, as_completed
 
-from nodewise.compute.product import product
-from nodewise.compute.rows import RowFunction, Rows
+from nodewise.compute.rows.partitions import RowFunction, Rows
+from nodewise.compute.rows.product import product
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.errors import InputError
 

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
-from nodewise.io.cells import Cells, keys_of
+from nodewise.io.tables.cells import Cells, keys_of
 
 KEY, ID = "nodewise key", "nodewise id"
 

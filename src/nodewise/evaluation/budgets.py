@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels
 from nodewise.errors import InputError
-from nodewise.network import Labels
 from nodewise.validation.folds import stratified_order
 
 _DEFAULT_STEPS = 5

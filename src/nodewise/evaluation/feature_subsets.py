@@ -4,9 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array
-from nodewise.network import Labels, Network
-from nodewise.network.features import Features, Matrix
-from nodewise.views.encoding import encoded
+from nodewise.data import Labels, Network
+from nodewise.data.features import Features, Matrix
+from nodewise.features.encoding import encoded
 
 
 def chi_square(network: Network, labels: Labels) -> Array:

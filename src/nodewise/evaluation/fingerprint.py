@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from nodewise.network import Network
+from nodewise.data import Network
 
 
 def fingerprint(*things: Any) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
 from nodewise.errors import InputError
-from nodewise.network import Labels, Network
 from nodewise.validation.folds import stratified_order
 
 _ROLES = ("train", "test")

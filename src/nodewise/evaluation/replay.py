@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network, Origin
 from nodewise.errors import InputError
 from nodewise.evaluation.budgets import draw_test_nodes
 from nodewise.evaluation.fingerprint import fingerprint
@@ -18,7 +19,6 @@ from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods.auto.method import Auto
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import run_method
-from nodewise.network import Labels, Network, Origin
 from nodewise.strategies.base import Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.ranked import Neighbours, Ranked

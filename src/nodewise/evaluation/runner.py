@@ -17,7 +17,7 @@ from typing import Any
 import cloudpickle
 
 from nodewise.compute import memory
-from nodewise.compute.threads import serial, single_threaded_blas, thread_count
+from nodewise.compute.rows.threads import serial, single_threaded_blas, thread_count
 from nodewise.evaluation.fingerprint import fingerprint
 from nodewise.evaluation.journal import Journal, open_journal
 from nodewise.progress import silence, track

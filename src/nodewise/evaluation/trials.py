@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
 from nodewise.evaluation.feature_subsets import with_best_features
 from nodewise.evaluation.fingerprint import fingerprint
 from nodewise.evaluation.protocol import Split
 from nodewise.evaluation.runner import run_all
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import run_method
-from nodewise.network import Labels, Network
 
 
 class DataSet(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from nodewise.data import Labels, Network
 from nodewise.methods.base import Fit, GridMethod, Method
-from nodewise.network import Labels, Network
 
 
 class Unvalidated(Method):

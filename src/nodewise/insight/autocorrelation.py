@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from nodewise.compute.permutations import BATCH, link_sums, shuffles
-from nodewise.compute.product import product
-from nodewise.compute.threads import in_parallel
+from nodewise.compute.graph.permutations import BATCH, link_sums, shuffles
+from nodewise.compute.rows.product import product
+from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
-from nodewise.network import Network
+from nodewise.data import Network
 from nodewise.progress import track
 
 INDICES = ("moran", "geary", "contiguity")

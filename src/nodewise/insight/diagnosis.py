@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from nodewise.network import Labels, Network
+from nodewise.data import Labels, Network
 from nodewise.views.profile import StructuralProfile
 
 _MOST_ROWS = 12

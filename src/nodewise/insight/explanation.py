@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nodewise.compute.rowwise import unit_rows
+from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
+from nodewise.features.encoding import encoded
 from nodewise.methods.outcome import Outcome, Source
-from nodewise.network import Labels, Network
-from nodewise.views.encoding import encoded
 from nodewise.views.feature_views import components_of_features
 from nodewise.views.walks import Diffusion
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nodewise.network import Labels, Network
+from nodewise.data import Labels, Network
 from nodewise.views.measures import MEASURES, measure
 
 _QUANTILES = {"min": 0.0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1.0}

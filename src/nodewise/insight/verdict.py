@@ -7,9 +7,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import run_method
-from nodewise.network import Labels, Network
 from nodewise.progress import silence, track
 from nodewise.validation.folds import stratified_folds
 from nodewise.validation.metrics import wilson_interval

@@ -9,8 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from nodewise.data import GivenLabels, Origin
 from nodewise.errors import InputError
-from nodewise.network import GivenLabels, Origin
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"nodw")

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import nodewise as nw
-from nodewise.io.write import write_result
-from nodewise.network import Labels, Network, Origin
+from nodewise.data import Labels, Network, Origin
+from nodewise.io.write.tables import write_result
 
 LABELS, PREDICTIONS, REPORT = NAMES = "labels.csv", "predictions.csv", "report.html"
 

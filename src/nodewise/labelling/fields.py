@@ -7,8 +7,8 @@ import pandas as pd
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array
-from nodewise.network import Network, per_network
-from nodewise.network.features import Matrix
+from nodewise.data import Network, per_network
+from nodewise.data.features import Matrix
 from nodewise.report.naming import name_column, shortened
 
 _MOST_FIELDS = 40

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network, Origin
+from nodewise.data.labels import MAX_CLASSES
 from nodewise.errors import InputError
 from nodewise.io.store import Decision, Step, Store
-from nodewise.network import Labels, Network, Origin
-from nodewise.network.labels import MAX_CLASSES
 
 UNLABELLED = -1
 _LONGEST_CLASS_NAME = 200

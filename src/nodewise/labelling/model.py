@@ -7,10 +7,10 @@ import numpy as np
 
 import nodewise as nw
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network, Origin
 from nodewise.insight.learning import Stage, recent_labels, trend
 from nodewise.labelling.downloads import prediction_file
 from nodewise.labelling.offers import Offer
-from nodewise.network import Labels, Network, Origin
 from nodewise.report.doubts import worth_a_look
 
 _WATCHED_NODES = 5000

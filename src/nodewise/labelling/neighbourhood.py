@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from nodewise.compute.types import Array, Sparse
+from nodewise.data import Network
 from nodewise.labelling.ledger import UNLABELLED, Ledger
-from nodewise.network import Network
 from nodewise.report.naming import display_names, shortened
 
 SHOWN = 12

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodewise.network import Network, Origin
+from nodewise.data import Network, Origin
 
 # A browser lets a tab in the background ask about once a minute.
 _SECONDS_HELD = 150

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from nodewise.data import Labels, LabelsLike, Network, Origin
 from nodewise.errors import InputError
 from nodewise.io.store import Decision, Store
 from nodewise.labelling.downloads import LABELS, labels_file
@@ -17,7 +18,6 @@ from nodewise.labelling.ledger import Ledger
 from nodewise.labelling.model import Doubt, Model, Settings
 from nodewise.labelling.neighbourhood import neighbourhood
 from nodewise.labelling.offers import Offer, Offers
-from nodewise.network import Labels, LabelsLike, Network, Origin
 from nodewise.report.naming import display_names, shortened
 
 Answer: TypeAlias = dict[str, Any]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from nodewise.compute.types import Array, Block
-from nodewise.network import Labels, Network
+from nodewise.data import Labels, Network
 from nodewise.validation.tuning import Tuning, tune
 
 Setting: TypeAlias = dict[str, Any]

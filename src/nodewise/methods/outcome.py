@@ -5,14 +5,14 @@ from enum import IntEnum
 
 import numpy as np
 
-from nodewise.compute.rows import within
+from nodewise.compute.rows.partitions import within
 from nodewise.compute.types import Array, Block
+from nodewise.data import Labels, Network
 from nodewise.errors import InputError
+from nodewise.features.encoding import encoded
 from nodewise.methods.base import Fit, Method
-from nodewise.network import Labels, Network
 from nodewise.validation.assessment import Assessment, assess
 from nodewise.validation.calibration import Temperature, fit_temperature
-from nodewise.views.encoding import encoded
 from nodewise.views.reach import connected_to, has_features
 
 _BLANK_LABELS_TO_LEARN_FROM = 3

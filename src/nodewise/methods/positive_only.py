@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
 from nodewise.methods.base import Fit, Method
 from nodewise.methods.outcome import run_method
-from nodewise.network import Labels, Network
 
 _STAND_INS_A_POSITIVE = 4
 _FEWEST_STAND_INS = 300

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy.spatial import KDTree
 
 from nodewise.compute.types import Array, Sparse
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 
 MOST_NODES = 1500
 WIDTH = 1.4

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import pandas as pd
 
 from nodewise.compute.types import Array
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 
 _NAME_LIKE = re.compile(r"(?:^|[^a-z])(?:(?:user|full|screen|display)?name|title|label)(?:$|[^a-z])")
 

@@ -12,7 +12,7 @@ from nodewise.errors import InputError
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.simulation import Simulation
 from nodewise.insight.diagnosis import Diagnosis
-from nodewise.io.atomic import atomic_path
+from nodewise.io.write.atomic import atomic_path
 from nodewise.report.pages.comparison import comparison_page
 from nodewise.report.pages.diagnosis import diagnosis_page
 from nodewise.report.pages.parts import Page

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.compute.rowwise import unit_rows
-from nodewise.compute.threads import single_threaded_blas
+from nodewise.compute.rows.rowwise import unit_rows
+from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array, Block
+from nodewise.data import Labels, Network
 from nodewise.methods.auto.method import Auto as AutoMethod
 from nodewise.methods.auto.method import AutoFit, all_views
 from nodewise.methods.base import Fit
 from nodewise.methods.positive_only import AgainstUnlabelled, with_other_class
-from nodewise.network import Labels, Network
 from nodewise.progress import track
 from nodewise.strategies.base import Picks, Request, Strategy
 from nodewise.strategies.design import Medoids, VarianceReduction

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
 from nodewise.methods.base import Fit
-from nodewise.network import Labels, Network
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from nodewise.compute.rowwise import row_norms
+from nodewise.compute.rows.rowwise import row_norms
 from nodewise.compute.types import Array
 
 

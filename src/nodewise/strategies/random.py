@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.network import Network
+from nodewise.data import Network
 from nodewise.strategies.base import Picks, Request, Strategy
 
 

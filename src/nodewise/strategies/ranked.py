@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodewise.compute.types import Array, Sparse
+from nodewise.data import Network
 from nodewise.errors import InputError, did_you_mean
-from nodewise.network import Network
 from nodewise.strategies.base import Picks, Request, Strategy
 from nodewise.strategies.random import request_rng
 from nodewise.views.measures import MEASURES, measure

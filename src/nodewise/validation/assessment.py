@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.network import Labels, Origin
+from nodewise.data import Labels, Origin
 from nodewise.validation.metrics import wilson_interval
 
 # The model's mean confidence is worth about this many random labels as evidence of its accuracy.

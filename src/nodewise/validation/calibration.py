@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from nodewise.compute.types import Array
-from nodewise.network import Labels
+from nodewise.data import Labels
 
 _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5

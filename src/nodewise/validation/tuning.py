@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.network import Labels, Origin
+from nodewise.data import Labels, Origin
 from nodewise.progress import track
 from nodewise.validation.folds import stratified_folds
 

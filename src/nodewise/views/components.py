@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from nodewise.compute.graph.union_find import join_rows, number_sets
 from nodewise.compute.types import Array
-from nodewise.compute.union_find import join_rows, number_sets
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 
 
 @per_network

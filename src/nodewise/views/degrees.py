@@ -3,7 +3,7 @@
 import numpy as np
 
 from nodewise.compute.types import Block
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 
 
 @per_network

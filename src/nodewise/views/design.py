@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from nodewise.compute.product import product
+from nodewise.compute.rows.product import product
 from nodewise.compute.types import Array, Sparse
-from nodewise.network import Network, per_network
-from nodewise.views.encoding import encoded
+from nodewise.data import Network, per_network
+from nodewise.features.encoding import encoded
 
 _DENSE_TERMS = 128
 

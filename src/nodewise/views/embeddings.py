@@ -11,13 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from nodewise.compute.chebyshev import Operator, resolvent
-from nodewise.compute.eigenpairs import leading_eigenpairs
-from nodewise.compute.groups import Groups
-from nodewise.compute.product import product
+from nodewise.compute.linalg.chebyshev import Operator, resolvent
+from nodewise.compute.linalg.eigenpairs import leading_eigenpairs
+from nodewise.compute.linalg.groups import Groups
+from nodewise.compute.rows.product import product
 from nodewise.compute.types import Array, Sparse
+from nodewise.data import Network, per_network
 from nodewise.errors import InputError
-from nodewise.network import Network, per_network
 from nodewise.views.bag_of_paths import killed_walks, typical_weight
 from nodewise.views.components import components
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import scipy.sparse as sp
 
-from nodewise.compute.low_rank import principal_directions
-from nodewise.compute.product import product_of_rows
-from nodewise.compute.rowwise import unit_rows
+from nodewise.compute.linalg.low_rank import principal_directions
+from nodewise.compute.rows.product import product_of_rows
+from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.types import Array, Block, Sparse
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
+from nodewise.features.encoding import encoded
 from nodewise.progress import track
-from nodewise.views.encoding import encoded
 from nodewise.views.kernels import (
     DenseView,
     Family,

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from nodewise.compute.product import product, product_of_rows
-from nodewise.compute.rows import within
-from nodewise.compute.rowwise import per_row
+from nodewise.compute.rows.partitions import within
+from nodewise.compute.rows.product import product, product_of_rows
+from nodewise.compute.rows.rowwise import per_row
 from nodewise.compute.types import Array, Block, Sparse
-from nodewise.network import Network
+from nodewise.data import Network
 from nodewise.views.degrees import degrees
 from nodewise.views.walks import Walk
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nodewise.compute.low_rank import whitener
-from nodewise.compute.rows import random_signs
-from nodewise.compute.rowwise import row_norms, scale_rows, unit_rows
+from nodewise.compute.linalg.low_rank import whitener
+from nodewise.compute.rows.partitions import random_signs
+from nodewise.compute.rows.rowwise import row_norms, scale_rows, unit_rows
 from nodewise.compute.types import Array, Block
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 from nodewise.progress import track
 from nodewise.views.degrees import degrees
 from nodewise.views.kernels import (

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodewise.compute import stationary
-from nodewise.compute.triangles import triangles
+from nodewise.compute.graph import stationary
+from nodewise.compute.graph.triangles import triangles
 from nodewise.compute.types import Array, Sparse
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 from nodewise.views.paths import affordable_sources, paths
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nodewise.compute.paths import Paths, shortest_paths
-from nodewise.network import Network, per_network
+from nodewise.compute.graph.paths import Paths, shortest_paths
+from nodewise.data import Network, per_network
 from nodewise.views.components import components
 
 _ENTRIES_TO_VISIT = 500_000_000

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from nodewise.compute.communities import louvain
-from nodewise.compute.paths import shortest_paths
-from nodewise.network import Network, per_network
+from nodewise.compute.graph.communities import louvain
+from nodewise.compute.graph.paths import shortest_paths
+from nodewise.data import Network, per_network
 from nodewise.views.components import components
 from nodewise.views.measures import clustering
 from nodewise.views.paths import affordable_sources, paths

@@ -3,9 +3,9 @@
 import numpy as np
 
 from nodewise.compute.types import Array, Block, Sparse
-from nodewise.network import Network
+from nodewise.data import Network
+from nodewise.features.encoding import encoded
 from nodewise.views.components import components
-from nodewise.views.encoding import encoded
 
 
 def has_features(network: Network) -> Block:

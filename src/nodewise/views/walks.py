@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.compute.rowwise import blend_rows, scale_rows
+from nodewise.compute.rows.rowwise import blend_rows, scale_rows
 from nodewise.compute.types import Array, Block
-from nodewise.network import Network, per_network
+from nodewise.data import Network, per_network
 from nodewise.views.degrees import degrees
 
 

@@ -9,7 +9,7 @@ import click
 
 from nodewise.cli.data import Data
 from nodewise.errors import InputError
-from nodewise.io.atomic import atomic_path
+from nodewise.io.write.atomic import atomic_path
 
 
 @click.command("demo")
@@ -23,7 +23,7 @@ def command(folder: Path) -> None:
     """
     from nodewise.api.classify import classify
     from nodewise.io.example import customers
-    from nodewise.io.write import write_result
+    from nodewise.io.write.tables import write_result
     from nodewise.report import write_report
 
     edges, nodes, truth = customers()

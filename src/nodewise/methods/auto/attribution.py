@@ -3,9 +3,9 @@
 import numpy as np
 
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
+from nodewise.features.encoding import encoded
 from nodewise.methods.auto.process import Solution
-from nodewise.network import Labels, Network
-from nodewise.views.encoding import encoded
 from nodewise.views.feature_views import common_terms, projection
 from nodewise.views.kernels import DenseView, Recipe, View
 

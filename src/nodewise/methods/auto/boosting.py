@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodewise.compute.rowwise import softmax
-from nodewise.compute.threads import in_parallel
+from nodewise.compute.rows.rowwise import softmax
+from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.trees import add_leaves, best_question
 from nodewise.compute.types import Array
 from nodewise.progress import track

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from nodewise.compute.threads import in_parallel
+from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array
+from nodewise.data import Network
 from nodewise.methods.auto.process import NOISE_FLOOR
 from nodewise.methods.auto.trials import Trials
-from nodewise.network import Network
 from nodewise.validation.folds import stratified_order
 from nodewise.views.kernels import SparseView, View, gram
 

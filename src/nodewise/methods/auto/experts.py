@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nodewise.compute.rowwise import row_sums, scale_rows
+from nodewise.compute.rows.rowwise import row_sums, scale_rows
 from nodewise.compute.types import Array, Block
+from nodewise.data import Network
 from nodewise.methods.auto.trials import Trials
-from nodewise.network import Network
 from nodewise.views.degrees import degrees
 from nodewise.views.kernels import scatter
 from nodewise.views.walks import Diffusion, along, directions, neighbour_mean

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from nodewise.compute.threads import single_threaded_blas
+from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Network
+from nodewise.data.network import is_remembered
+from nodewise.features.encoding import encoded
 from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.evidence import weigh_views
 from nodewise.methods.auto.process import MOST_LABELS_IN_DUAL, solve
 from nodewise.methods.auto.refinement import Refinement, refine
 from nodewise.methods.auto.trials import Trials
 from nodewise.methods.base import Fit, Method
-from nodewise.network import Labels, Network
-from nodewise.network.network import is_remembered
 from nodewise.progress import track
 from nodewise.validation.folds import stratified_folds
-from nodewise.views.encoding import encoded
 from nodewise.views.feature_views import feature_views
 from nodewise.views.kernels import DenseView, Family, View, rank_for
 from nodewise.views.link_views import link_views

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 
-from nodewise.compute.rows import within
-from nodewise.compute.threads import in_parallel
+from nodewise.compute.rows.partitions import within
+from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Block
+from nodewise.data import Network
 from nodewise.methods.auto.trials import Trials
-from nodewise.network import Network
 from nodewise.views.kernels import DenseView, SparseView, View, gram
 
 MOST_LABELS_IN_DUAL = 2500

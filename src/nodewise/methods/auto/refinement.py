@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nodewise.compute.rowwise import softmax
+from nodewise.compute.rows.rowwise import softmax
 from nodewise.compute.types import Array, Block
+from nodewise.data import Network, per_network
+from nodewise.features.encoding import encoded
 from nodewise.methods.auto import experts, self_teaching
 from nodewise.methods.auto.boosting import Forest, boost, clear_gain
 from nodewise.methods.auto.experts import Opinions
 from nodewise.methods.auto.stack import fit_stack
 from nodewise.methods.auto.trials import Trials
-from nodewise.network import Network, per_network
 from nodewise.progress import track
-from nodewise.views.encoding import encoded
 from nodewise.views.feature_views import leading_components, wordiness
 from nodewise.views.kernels import for_keeping, rank_for
 from nodewise.views.link_views import place

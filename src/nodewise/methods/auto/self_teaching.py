@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nodewise.compute.product import product_of_rows
-from nodewise.compute.rowwise import per_row, row_sums
+from nodewise.compute.rows.product import product_of_rows
+from nodewise.compute.rows.rowwise import per_row, row_sums
 from nodewise.compute.types import Array, Block, Sparse
+from nodewise.data import Network
+from nodewise.features.encoding import encoded
 from nodewise.methods.auto.experts import Opinions
-from nodewise.network import Network
 from nodewise.views.degrees import degrees
-from nodewise.views.encoding import encoded
 from nodewise.views.feature_views import (
     components_of_features,
     leading_components,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodewise.compute.rowwise import softmax
+from nodewise.compute.rows.rowwise import softmax
 from nodewise.compute.types import Array
 
 _MOST_ENTRIES = 300_000

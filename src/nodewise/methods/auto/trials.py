@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from nodewise.compute.rows import Rows, within
+from nodewise.compute.rows.partitions import Rows, within
 from nodewise.compute.types import Array, Block
-from nodewise.network import Labels
+from nodewise.data import Labels
 
 
 @dataclass(frozen=True, eq=False)

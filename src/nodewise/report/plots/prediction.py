@@ -6,9 +6,9 @@ import pandas as pd
 from nodewise.api.classify import classify
 from nodewise.api.prediction import Prediction
 from nodewise.compute.types import Array
+from nodewise.data import Labels, Origin
 from nodewise.methods.base import Method
 from nodewise.methods.outcome import Source
-from nodewise.network import Labels, Origin
 from nodewise.progress import track
 from nodewise.report.palette import ACCENT, FAINT, SOFT, WARN
 from nodewise.report.plots.canvas import (

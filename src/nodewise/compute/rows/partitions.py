@@ -1,0 +1,125 @@
+"""The three operations on row partitions: map over rows, sum over rows, multiply by the graph.
+
+An algorithm that touches its n-row data only through ``Rows`` runs unchanged on local threads and
+on a cluster. The functions it passes get a ``range`` of nodes and those nodes' rows of each block.
+"""
+
+import functools
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from nodewise.compute import memory
+from nodewise.compute.rows.product import aligned_empty, product, product_of_rows
+from nodewise.compute.rows.threads import in_parallel
+from nodewise.compute.types import Array, Block
+
+RowFunction = Callable[..., Any]
+
+
+class Rows(ABC):
+    """Runs row-wise work on data with one row for each of ``count`` nodes."""
+
+    count: int
+
+    @abstractmethod
+    def map(self, function: RowFunction, *blocks: Block) -> Block:
+        """The block whose rows are ``function(span, *parts)``."""
+
+    @abstractmethod
+    def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
+        """``function(span, *parts)`` for each partition, in order. The results should be small."""
+
+    @abstractmethod
+    def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
+        """``graph @ block``, mapped through ``then(span, product, *parts)`` while it is in the cache."""
+
+    @abstractmethod
+    def require_memory(self, size: float, what: str) -> None:
+        """Refuse a job whose blocks would take ``size`` bytes, if they cannot be had."""
+
+    def sum(self, function: RowFunction, *blocks: Block) -> Any:
+        """The sum of ``function(span, *parts)`` over the partitions, always in the same order."""
+        return functools.reduce(operator.add, self.collect(function, *blocks))
+
+    def take(self, block: Block, nodes: Array) -> Any:
+        """The rows of some nodes, as a local array or sparse matrix."""
+        order = np.argsort(nodes, kind="stable")
+        wanted = nodes[order]
+        parts = self.collect(lambda span, part: part[wanted[within(wanted, span)] - span.start], block)
+        return stacked(list(parts))[np.argsort(order)]
+
+
+class LocalRows(Rows):
+    """Blocks are arrays in this process; threads work through them a slice at a time."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        # The slices depend on the size alone, so results do not depend on the number of threads.
+        slices = max(-(-count // 16_384), min(2 * -(-count // 8192), 1 + count // 1500, 16))
+        size = max(1, -(-count // slices))
+        self.spans = [range(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
+
+    def map(self, function: RowFunction, *blocks: Block) -> Block:
+        if len(self.spans) == 1:
+            return function(self.spans[0], *blocks)
+        whole: dict[str, Array] = {}
+
+        def fill(span: range) -> Any:
+            part = function(span, *(_cut(block, span) for block in blocks))
+            if sp.issparse(part):
+                return part
+            if "out" not in whole:
+                whole.setdefault("out", aligned_empty((self.count, *part.shape[1:]), part.dtype))
+            whole["out"][span.start : span.stop] = part
+            return None
+
+        sparse_parts = list(in_parallel(fill, self.spans))
+        return whole.pop("out") if whole else stacked(sparse_parts)
+
+    def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
+        return in_parallel(lambda span: function(span, *(_cut(block, span) for block in blocks)), self.spans)
+
+    def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
+        if then is None:
+            return product(graph, block)
+        block = np.ascontiguousarray(block, np.float32)
+        return self.map(lambda span, *parts: then(span, product_of_rows(graph, block, span), *parts), *blocks)
+
+    def take(self, block: Block, nodes: Array) -> Any:
+        return block[nodes]
+
+    def require_memory(self, size: float, what: str) -> None:
+        memory.require(size, what, "Use a larger machine or a cluster (--cluster), or fewer classes.")
+
+
+def _cut(block: Any, span: range) -> Any:
+    if not sp.issparse(block):
+        return block[span.start : span.stop]
+    indptr = block.indptr[span.start : span.stop + 1]
+    part = sp.csr_array((len(span), block.shape[1]), dtype=block.dtype)
+    # Set directly: slicing and the constructor would both copy the entries.
+    entries = slice(indptr[0], indptr[-1])
+    part.data, part.indices, part.indptr = block.data[entries], block.indices[entries], indptr - indptr[0]
+    return part
+
+
+def stacked(parts: list[Any]) -> Any:
+    """Dense or sparse parts, one under the other."""
+    return sp.vstack(parts, format="csr") if sp.issparse(parts[0]) else np.concatenate(parts)
+
+
+def within(sorted_nodes: Array, span: range) -> slice:
+    """Where in ``sorted_nodes`` the nodes of ``span`` stand."""
+    return slice(*np.searchsorted(sorted_nodes, (span.start, span.stop)))
+
+
+def random_signs(span: range, width: int, seed: int) -> Array:
+    """Rows of ±1 that depend on the node and the seed, not on how the nodes are partitioned."""
+    words = -(-width // 64)
+    raw = np.random.PCG64(seed).advance(span.start * words).random_raw((len(span), words))
+    return np.unpackbits(raw.view(np.uint8), axis=1, count=width).astype(np.float32) * 2 - 1

@@ -1,0 +1,162 @@
+"""What is known about each node, as it was given: a table, matrices, or both."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from nodewise.compute.types import Array
+from nodewise.data.columns import Column, Role, roles_of
+from nodewise.errors import InputError, did_you_mean
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A dense or CSR matrix of numbers, with one row a node."""
+
+    values: Any
+    names: tuple[str, ...] | None = None
+
+    @staticmethod
+    def of(values: Any) -> "Matrix":
+        """A checked copy."""
+        values = values if sp.issparse(values) else np.array(values, order="C")
+        if values.ndim == 1:
+            values = values.reshape(-1, 1)
+        if values.ndim != 2 or values.dtype.kind not in "biuf":
+            raise InputError(
+                f"Features must be a frame or a matrix of numbers, not {values.dtype} of shape "
+                f"{values.shape}. Put text and categories in a pandas.DataFrame."
+            )
+        if sp.issparse(values):
+            values = sp.csr_array(values, copy=True)
+            values.sum_duplicates()
+        return Matrix(values)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    table: pd.DataFrame | None = None
+    """Columns as a person would read them, in node order. Ignored ones are kept, for display."""
+    matrices: tuple[Matrix, ...] = ()
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    """The role of each of the table's columns. Worked out from the table unless given."""
+
+    def __post_init__(self) -> None:
+        if self.table is not None and not self.columns:
+            object.__setattr__(self, "columns", roles_of(self.table))
+
+    @staticmethod
+    def of(features: Any, ids: pd.Index) -> "Features":
+        """A copy of a frame or matrix, in the order of ``ids``."""
+        if features is None or isinstance(features, Features):
+            return Features() if features is None else features
+        if isinstance(features, pd.Series):
+            features = features.to_frame()
+        elif type(features).__module__.startswith("polars."):
+            features = features.to_pandas()
+        if isinstance(features, pd.DataFrame):
+            table = _aligned(features, ids).infer_objects()
+            table.columns = pd.Index(distinct_names(map(str, features.columns)))
+            return Features(table=_with_plain_types(table))
+        matrix = Matrix.of(features)
+        _check_length(matrix.values.shape[0], ids)
+        return Features(matrices=(matrix,) if matrix.values.shape[1] else ())
+
+    def named(self, *roles: Role) -> list[str]:
+        """The table's columns that have one of these roles."""
+        return [name for name, column in self.columns.items() if column.role in roles]
+
+    def column_named(self, name: str) -> str:
+        """The table's own spelling of a column's name."""
+        for spell in (str, str.casefold):
+            if found := [own for own in self.columns if spell(own) == spell(str(name))]:
+                return found[0]
+        remedy = did_you_mean(str(name), self.columns) if self.columns else "There is no node table."
+        raise InputError(f"There is no column {name!r}. {remedy}")
+
+    @property
+    def row_count(self) -> int:
+        if self.table is not None:
+            return len(self.table)
+        return int(self.matrices[0].values.shape[0]) if self.matrices else 0
+
+    def take(self, rows: Array | slice) -> "Features":
+        """Some nodes' rows. The columns keep their roles."""
+        if isinstance(rows, slice) and rows.indices(self.row_count) == (0, self.row_count, 1):
+            return self
+        table = None if self.table is None else self.table.iloc[rows]
+        return Features(table, tuple(Matrix(m.values[rows], m.names) for m in self.matrices), self.columns)
+
+    def __bool__(self) -> bool:
+        """Whether there is anything to learn from."""
+        return bool(self.matrices) or any(c.role != Role.IGNORED for c in self.columns.values())
+
+    def __str__(self) -> str:
+        count = len(self.columns) - len(self.named(Role.IGNORED))
+        count += sum(matrix.values.shape[1] for matrix in self.matrices)
+        return f"{count:,} feature column{'s' * (count > 1)}" if count else "no features"
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name] += 1
+        distinct.append(name)
+    return distinct
+
+
+def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
+    """Dates and decimals that pandas holds as objects, or as ISO text, get types that can be measured."""
+    for name in table.columns[[kind.kind == "O" for kind in table.dtypes]]:
+        held = pd.api.types.infer_dtype(table[name])
+        if held == "decimal":
+            table[name] = table[name].astype(float)
+        elif held == "date" or (held == "string" and _is_iso_date(table[name].dropna().iloc[:200])):
+            table[name] = pd.to_datetime(
+                table[name], errors="coerce", format="ISO8601", utc=True
+            ).dt.tz_localize(None)
+    return table
+
+
+def _is_iso_date(text: "pd.Series[str]") -> bool:
+    return bool(len(text) and text.str.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d.*)?").all())
+
+
+def _check_length(rows: int, ids: pd.Index) -> None:
+    if rows != len(ids):
+        raise InputError(
+            f"The features have {rows:,} rows for {len(ids):,} nodes. "
+            "Give one row a node, or a frame that is indexed by the ids."
+        )
+
+
+def _aligned(frame: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
+    """A copy in node order: by id if the index holds ids, and otherwise by position."""
+    index = frame.index.to_flat_index()
+    leftover = index.name is None and index.dtype.kind in "iu"  # what pandas numbers rows with
+    if not (leftover and index.equals(pd.RangeIndex(len(ids)))):
+        same_kind = index.dtype == ids.dtype
+        keys, wanted = (index, ids) if same_kind else (index.map(str), ids.map(str))
+        shared = wanted.isin(keys).sum()
+        whole = shared == min(len(ids), len(index))
+        if whole or (shared and not leftover):
+            if not keys.is_unique:
+                raise InputError(f"The features have two rows for {index[keys.duplicated()][0]!r}. Keep one.")
+            return frame.set_axis(keys).reindex(wanted).reset_index(drop=True).copy()
+        if not leftover and not ids.equals(pd.RangeIndex(len(ids))):
+            raise InputError(
+                f"The features' index ({index[0]!r}, ...) holds none of the ids ({ids[0]!r}, ...). "
+                "Index the frame by id, or call reset_index(drop=True) if its rows are in node order."
+            )
+    _check_length(len(frame), ids)
+    return frame.reset_index(drop=True).copy()

@@ -1,0 +1,1 @@
+"""Graphs, tables and label files joined into one network, with an account of what was read."""

@@ -1,0 +1,126 @@
+"""From a graph, tables and label files to a network and its labels."""
+
+import functools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nodewise.data import GivenLabels, Network
+from nodewise.data.features import Matrix
+from nodewise.io import store
+from nodewise.io.assemble import given_labels
+from nodewise.io.assemble.edges import link
+from nodewise.io.assemble.feature_files import placed, read_features
+from nodewise.io.assemble.leaks import likely_leaks
+from nodewise.io.assemble.node_columns import Joined, NodeColumns
+from nodewise.io.assemble.node_table import Keyed, keyed, merged
+from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders
+from nodewise.io.assemble.summary import Reading
+from nodewise.io.formats import split_sheet
+from nodewise.io.graphs.graph import Graph
+from nodewise.io.graphs.read import read_graph
+from nodewise.io.options import Options
+from nodewise.io.tables.cells import counted
+from nodewise.io.tables.read import as_path, read_table
+from nodewise.io.tables.table import Table
+
+
+def load(
+    graph_source: Any,
+    node_source: Any,
+    label_sources: Sequence[Any],
+    feature_sources: Sequence[Any],
+    options: Options,
+) -> tuple[Network, GivenLabels]:
+    notes: list[str] = []
+    node_table = None if node_source is None else read_table(node_source, "nodes", options)
+    stores = [path for source in label_sources if (path := as_path(source)) and store.is_store(path)]
+    sheets = [
+        read_table(source, "labels", options) for source in label_sources if as_path(source) not in stores
+    ]
+    graph = read_graph(graph_source, options, node_table)
+    naming = naming_column(graph, node_table, sheets, options)
+    graph = graph if naming is None else graph.named_by(naming)
+    nodes = all_nodes(graph, node_table, options, notes)
+    ids, originals = nodes.ids, original_ids(graph, nodes)
+
+    joined, matrices = _gather(graph, nodes, feature_sources, options, notes)
+    columns = NodeColumns(joined, len(ids), graph.origin, options)
+    sources = [
+        given_labels.from_sheet(keyed(sheet, ids, "labels", options, graph.order), ids, options)
+        for sheet in sheets
+    ]
+    sources += [given_labels.from_store(path, ids, options.target) for path in stores]
+    target = columns.target(ids, [source.name for source in sources])
+    labels = given_labels.combine([target, *sources] if target else sources, ids, originals, options, notes)
+    only = columns.only()
+    features = columns.features(tuple(matrix for _, matrix in matrices), labels.name, target, only)
+    links = link(graph, nodes.of_graph, len(ids), options)
+    network = Network(links.adjacency, features, originals, links.directed, only=only)
+
+    tables = [graph.edges, *(part.rows.table for part in joined), *(source.table for source in sources)]
+    notes[:0] = dict.fromkeys(note for table in tables for note in table.notes)
+    facts = {
+        "graph": graph.origin,
+        "format": graph.format,
+        "end_columns": list(graph.ends),
+        **links.facts,
+        "node_table": nodes.listed and nodes.listed.table.origin,
+        "id_column": nodes.listed and nodes.listed.id_name,
+        "columns": {name: str(column) for name, column in features.columns.items()},
+        "matrices": [
+            f"{origin}: {counted(matrix.values.shape[1], 'feature')}" for origin, matrix in matrices
+        ],
+        **_label_facts(network, labels, notes),
+        "encodings": {table.origin: table.encoding for table in tables if table.encoding},
+        "notes": notes,
+    }
+    paths = [as_path(source) for source in (graph_source, node_source, *label_sources, *feature_sources)]
+    inputs = tuple(split_sheet(path)[0].resolve() for path in paths if path)
+    source = paths[0].absolute() if paths[0] else graph_source
+    again = functools.partial(_read_again, source, replace(options, header=graph.header), naming)
+    vars(network)["reading"] = Reading(facts, inputs, columns.target_values(), again)
+    return network, labels
+
+
+def _gather(
+    graph: Graph, nodes: Nodes, sources: Sequence[Any], options: Options, notes: list[str]
+) -> tuple[list[Joined], list[tuple[str, Matrix]]]:
+    """Every table about the nodes, and every matrix of features with its origin."""
+    joined = [] if nodes.listed is None else [Joined(nodes.listed, np.arange(len(nodes.listed.ids)))]
+    if graph.nodes is not None:
+        joined.append(Joined(Keyed(graph.nodes, graph.ids), nodes.of_graph, graph.not_features))
+    matrices = [(graph.origin, placed(matrix, nodes.of_graph, len(nodes.ids))) for matrix in graph.matrices]
+    for source in sources:
+        found = read_features(source, nodes.ids, row_orders(graph, nodes), options, notes)
+        if isinstance(found, Table):
+            rows = merged(keyed(found, nodes.ids, "features", options, graph.order))
+            joined.append(Joined.by_id(rows, nodes.ids))
+        elif found.values.shape[1]:
+            matrices.append((str(as_path(source) or "features"), found))
+    return joined, matrices
+
+
+def _read_again(source: Any, options: Options, naming: int | None) -> Graph:
+    graph = read_graph(source, options)
+    return graph if naming is None else graph.named_by(naming)
+
+
+def _label_facts(network: Network, labels: GivenLabels, notes: list[str]) -> dict[str, Any]:
+    leaks = []
+    if labels and network.features.table is not None:
+        codes = pd.factorize(np.fromiter(labels.values(), object, len(labels)))[0]
+        leaks = likely_leaks(network.features, network.positions(labels), codes)
+    for name in leaks[:10]:
+        notes.append(
+            f"likely leak: {name} nearly determines {labels.name}; "
+            f"if it is not known beforehand, pass --ignore '{name}'"
+        )
+    if network.only is not None:
+        notes.append(f"--only limits the results to {counted(int(network.only.sum()), 'node')}")
+    classes = {str(name): count for name, count in Counter(labels.values()).most_common()}
+    return {"target": labels.name, "labelled": len(labels), "classes": classes, "likely_leaks": leaks}

@@ -1,0 +1,191 @@
+"""Tables with one row a node: finding their header and id column, and merging repeated rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodewise.compute.types import Array
+from nodewise.errors import InputError
+from nodewise.io.options import Options
+from nodewise.io.tables import layout
+from nodewise.io.tables.cells import Cells, counted, examples, group, is_list, locate, mask_of, take
+from nodewise.io.tables.names import fold, is_id_name, is_unnamed
+from nodewise.io.tables.read import ROW_LABELS, Holds, header_test
+from nodewise.io.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Keyed:
+    """A table's other columns, and each row's id."""
+
+    table: Table
+    ids: Cells
+    id_name: str | None = None
+    integer_ids: bool = False
+
+
+def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: Cells | None = None) -> Keyed:
+    """Find the ids by the ``known`` ones. ``in_order`` are the ids that a table without any follows."""
+    if table.positional:
+        if in_order is None or len(in_order) != len(table):
+            have = (
+                "the graph does not number its nodes"
+                if in_order is None
+                else f"the graph has {len(in_order):,} nodes"
+            )
+            raise InputError(
+                f"{table.origin} has {len(table):,} values, but {have}. Use the file that belongs to it."
+            )
+        return Keyed(table, in_order)
+    if table.undecided:
+        table = table.decided(_has_header(table, known, holds, options))
+    column = id_column(table, known, holds, options)
+    if table.total_word() and locate(table.text(column, slice(len(table) - 1, None)), known)[0] < 0:
+        table = table.without_last()
+    ids = table.text(column)
+    if ids.null_count:
+        gaps = mask_of(pc.is_null(ids))
+        _refuse_labels_without_id(table, gaps, holds, options)
+        table.note(
+            f"left out {counted(ids.null_count, 'row')} without an id (first: "
+            f"{table.unit} {table.rows[int(gaps.argmax())]})"
+        )
+        table, ids = table.take(np.flatnonzero(~gaps)), ids.drop_null()
+    rest = table.without(column, *(at for at, name in enumerate(table.names) if name == ROW_LABELS))
+    rest = replace(rest, all_names=[name for name in table.names if name != ROW_LABELS])
+    return Keyed(rest, ids, table.names[column], pa.types.is_integer(table.columns[column].type))
+
+
+def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int:
+    """The column whose values are the known ids, whatever its name."""
+    names = table.names
+    if options.id is not None and (holds == "nodes" or fold(options.id) in map(fold, names)):
+        column = table.find(options.id, "--id")
+        if len(known) and len(table) and not overlaps(table, known, [column])[column]:
+            raise _mismatch(table, column, known, "none", "Write the ids the same way in both.")
+        return column
+    named = [at for at, name in enumerate(names) if is_id_name(name)]
+    if holds != "nodes" and "id" in (folded := [fold(name) for name in names]) and "label" in folded:
+        return folded.index("id")
+    if not len(known) or not len(table):
+        return named[0] if named else 0
+    found = overlaps(
+        table,
+        known,
+        [at for at, name in enumerate(names) if name != ROW_LABELS and (name != options.target or at == 0)],
+    )
+    needed = len(known) / 2 if holds == "nodes" else min(len(known), len(table)) / 2
+    if max(found.values(), default=0) < needed and ROW_LABELS in names and not named:
+        found |= overlaps(table, known, [names.index(ROW_LABELS)])
+    best = max(found, key=lambda at: (found[at], at in named), default=0)
+    if found.get(best, 0) < needed:
+        if holds == "labels":
+            return named[0] if named else 0  # its unknown ids are then reported by row
+        shown = best if found.get(best) and (best in named or not named) else named[0] if named else 0
+        remedy = "Write the ids the same way in both, or name the id column with --id."
+        if found.get(shown, 0) > len(table) / 2:
+            remedy = (
+                f"If the table is meant to cover only these nodes, confirm it with --id '{names[shown]}'."
+            )
+        raise _mismatch(
+            table, shown, known, f"only {found.get(shown, 0):,}" if found.get(shown) else "none", remedy
+        )
+    # Row numbers and ranks can match numeric ids by chance, so a near tie goes to the name.
+    close = [at for at in found if found[at] >= found[best] * (1 if found[best] == len(known) else 0.9)]
+    if holds != "nodes" and 0 in close and not named:
+        return 0
+    for prefer in (
+        named.__contains__,
+        lambda at: not is_unnamed(names[at]),
+        lambda at: fold(names[at]) == "id",
+        lambda at: at == 0,
+    ):
+        close = list(filter(prefer, close)) or close
+    if rival := [at for at in close[1:] if not table.text(at).equals(table.text(close[0]))]:
+        raise InputError(
+            f"{table.origin}: both {names[close[0]]!r} and {names[rival[0]]!r} hold the graph's ids. "
+            "Name one with --id."
+        )
+    return close[0]
+
+
+def overlaps(table: Table, known: Cells, columns: list[int]) -> dict[int, int]:
+    """How many of the known ids each column holds. Columns of few values are not worth a look."""
+    found = {}
+    for at in columns:
+        cells = table.columns[at]
+        if is_list(cells) or pa.types.is_nested(cells.type):
+            continue
+        if len(columns) > 1 and len(cells) > 200 and len(pc.unique(cells[:200])) < 10 < len(known) and at:
+            continue
+        if (
+            len(cells) > 20_000
+            and len(columns) > 1
+            and (locate(known, table.text(at, slice(0, None, len(cells) // 1000))) < 0).all()
+        ):
+            continue
+        found[at] = int((locate(known, table.text(at)) >= 0).sum())
+    return found
+
+
+def _mismatch(table: Table, column: int, known: Cells, count: str, remedy: str) -> InputError:
+    return InputError(
+        f"{table.origin}: its ids do not match the graph's. The column {table.names[column]!r} "
+        f"({examples(table.text(column, slice(4)))}) holds {count} of the graph's "
+        f"{counted(len(known), 'id')} "
+        f"({examples(known)}). {remedy}"
+    )
+
+
+def _has_header(table: Table, known: Cells, holds: Holds, options: Options) -> bool:
+    rows = [table.row(at) for at in range(min(len(table), 40))]
+    first, is_known = rows[0], locate(pa.array(rows[0], pa.string()), known) >= 0
+    if is_known[0] and not layout.is_number(first[0]):
+        return fold(first[0]) == "id" and header_test(holds, options)(first[1:])
+    if header_test(holds, options)(first) or layout.names_over_numbers(rows) or not first[0]:
+        return not (is_known[0] and not any(map(is_id_name, first)) and options.target not in first)
+    recurs = any(cell and cell == row[at] for row in rows[1:] for at, cell in enumerate(first))
+    numbers = any(map(layout.is_number, first)) and not is_id_name(first[0]) and fold(first[0]) != "name"
+    return not (is_known.any() or recurs or numbers or table.ragged)
+
+
+def _refuse_labels_without_id(table: Table, gaps: Array, holds: Holds, options: Options) -> None:
+    wanted = {fold(options.target or ""), "label" if holds == "labels" else ""} - {""}
+    for at in (at for at, name in enumerate(table.names) if fold(name) in wanted):
+        if (lost := gaps & mask_of(pc.is_valid(table.text(at)))).any():
+            raise InputError(
+                f"{table.place(int(lost.argmax()))}: there is a label, but no id. "
+                "Fill in the id, or delete the row."
+            )
+
+
+def merged(rows: Keyed, target: str | None = None) -> Keyed:
+    """One row an id. Repeated rows may fill each other's gaps, but not disagree."""
+    codes, first = group(rows.ids)
+    table = rows.table
+    if len(first) == len(codes):
+        return rows
+    columns = []
+    for at, cells in enumerate(table.columns):
+        is_target = fold(table.names[at]) == fold(target or "")
+        values = group(pc.utf8_lower(table.text(at)) if is_target else table.text(at))[0]
+        filled = np.flatnonzero(values >= 0)[::-1]
+        chosen = np.full(len(first), -1)
+        chosen[codes[filled]] = filled
+        if not is_unnamed(table.names[at]) and len(
+            clashes := filled[values[filled] != values[chosen[codes[filled]]]]
+        ):
+            pair = int(chosen[codes[clashes[-1]]]), int(clashes[-1])
+            raise InputError(
+                f"{table.place(*pair)}: the node {rows.ids[pair[0]].as_py()!r} has two different values of "
+                f"{table.names[at]!r} ({examples(table.text(at).take(list(pair)))}). Keep one row."
+            )
+        columns.append(take(cells, chosen))
+    table.note(f"merged {counted(len(codes) - len(first), 'repeated row')}")
+    return replace(
+        rows,
+        table=replace(table, columns=columns, rows=np.asarray(table.rows)[first]),
+        ids=rows.ids.take(first),
+    )

@@ -1,0 +1,94 @@
+"""What was understood of the input."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nodewise.io.graphs.graph import Graph
+from nodewise.io.tables.cells import counted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reading:
+    """``nodewise.read`` leaves one on the network, as ``network.reading``."""
+
+    facts: dict[str, Any]
+    inputs: tuple[Path, ...] = ()
+    """The files that were read, which no output may replace."""
+    target: "pd.Series[Any] | None" = None
+    """The target column in node order, for formats that keep every attribute."""
+    graph: Callable[[], Graph] | None = None
+    """Reads the graph again, with the attributes that the network has no use for."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reading, (self.facts, self.inputs)
+
+    def summary(self) -> dict[str, Any]:
+        return self.facts
+
+    def __repr__(self) -> str:
+        facts = self.facts
+        graph = [facts["format"], *([" -> ".join(facts["end_columns"])] if facts["end_columns"] else [])]
+        graph += ["directed" if facts["directed"] else "undirected"]
+        graph += [f"weights from {facts['weight_column']}" if facts["weight_column"] else "no weights"]
+        lines = [("Graph", f"{facts['graph']}: {', '.join(graph)}")]
+        if facts["node_table"]:
+            lines.append(
+                (
+                    "Nodes",
+                    facts["node_table"] + (f": ids from {facts['id_column']}" if facts["id_column"] else ""),
+                )
+            )
+        edges = counted(facts["edges"], "edge") + (
+            f" ({counted(facts['arcs'], 'arc')})" if facts["directed"] else ""
+        )
+        size = [counted(facts["nodes"], "node"), edges, counted(facts["components"], "component")]
+        size += [f"{counted(facts['isolated'], 'node')} without edges"] if facts["isolated"] else []
+        lines.append(("Network", ", ".join(size)))
+        by_role = defaultdict(list)
+        for name, role in facts["columns"].items():
+            by_role[role].append(name)
+        roles = [
+            f"{role}: {_listed(names)}"
+            for role, names in sorted(by_role.items(), key=lambda item: item[0].startswith("ignored"))
+        ]
+        lines += [("" if at else "Columns", text) for at, text in enumerate(roles + facts["matrices"])]
+        classes = _listed((f"{name} {count:,}" for name, count in facts["classes"].items()), 10)
+        count = counted(len(facts["classes"]), "class", "classes")
+        labels = f"{facts['target']}: {facts['labelled']:,} labelled, {count} ({classes})"
+        lines.append(("Labels", labels if facts["labelled"] else "none"))
+        if others := [
+            f"{path}: {name}"
+            for path, name in facts["encodings"].items()
+            if name not in ("ascii", "utf-8", "utf-8-sig")
+        ]:
+            lines.append(("Encoding", f"{', '.join(others)} (if letters look wrong, pass --encoding)"))
+        lines += [("" if at else "Notes", note) for at, note in enumerate(facts["notes"])]
+        return "\n".join(_line(title, text) for title, text in lines)
+
+
+def _line(title: str, text: str) -> str:
+    # A cell must not be able to send commands to the terminal.
+    shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return textwrap.fill(
+        shown,
+        160,
+        initial_indent=f"{title:<9}",
+        subsequent_indent=" " * 11,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _listed(items: Iterable[str], most: int = 12) -> str:
+    names = list(items)
+    return (
+        ", ".join(names)
+        if len(names) <= most
+        else f"{', '.join(names[: most // 2])} and {len(names) - most // 2:,} more"
+    )

@@ -1,0 +1,1 @@
+"""Files and other libraries' objects to graphs as they were written."""

@@ -1,0 +1,222 @@
+"""Graphs that come as tables."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodewise.compute.types import Array
+from nodewise.errors import InputError
+from nodewise.io.graphs.adjacency_list import from_lists, is_adjacency_list
+from nodewise.io.graphs.edge_header import has_header
+from nodewise.io.graphs.graph import Graph, can_name, from_matrix
+from nodewise.io.options import Options
+from nodewise.io.tables import layout
+from nodewise.io.tables.cells import (
+    Cells,
+    are_integers,
+    as_text,
+    counted,
+    examples,
+    is_list,
+    is_text,
+    mask_of,
+)
+from nodewise.io.tables.factorise import number_ids
+from nodewise.io.tables.names import fold, is_unnamed, named_ends
+from nodewise.io.tables.table import Table, numbered
+from nodewise.io.tables.values import GAPS, as_numbers
+
+_SAMPLE = 2000
+
+
+def from_table(table: Table, options: Options, nodes: Table | None = None) -> Graph:
+    """``nodes``, the node table, helps to tell a header from a first edge."""
+    if table.ragged:
+        if options.format != "edgelist" and is_adjacency_list(table):
+            return from_lists(
+                table, table.columns[0], pc.utf8_split_whitespace(table.columns[1]), "adjacency list"
+            )
+        table = _padded(table)
+    if (matrix := _as_matrix(table, options)) is not None:
+        return matrix
+    if len(table.names) < 2:
+        raise InputError(
+            f"{table.origin} has one column, but an edge needs two ends. "
+            "Separate them with a comma, a semicolon, a tab or a space."
+        )
+    header = (
+        has_header(table, options, nodes) if table.undecided and options.header is None else options.header
+    )
+    table = table.decided(bool(header))
+    ends = end_columns(table, options)
+    if (word := table.total_word()) and _is_total(table, ends, word):
+        table = table.without_last()
+    graph = _from_ends(table, ends)
+    kinds = [graph.edges.text(at) for at, name in enumerate(graph.edges.names) if fold(name) == "type"]
+    directed = bool(kinds) and pc.unique(pc.utf8_lower(kinds[0])).to_pylist() == [
+        "directed"
+    ]  # as Gephi writes
+    return replace(graph, directed=directed, header=header)
+
+
+def end_columns(table: Table, options: Options) -> tuple[int, int]:
+    """The source and target columns: as chosen, as named, or else the first two that share values."""
+    source = None if options.source_column is None else table.find(options.source_column, "--source-column")
+    target = None if options.target_column is None else table.find(options.target_column, "--target-column")
+    guess = named_ends(table.names) or _likeliest_ends(table)
+    if source is None:
+        source = guess[0] if guess[0] != target else guess[1]
+    if target is None:
+        target = guess[1] if guess[1] != source else guess[0]
+    if source == target:
+        raise InputError(
+            f"--source-column and --target-column both name {table.names[source]!r}. Change one."
+        )
+    return source, target
+
+
+def _likeliest_ends(table: Table) -> tuple[int, int]:
+    columns = list(range(min(len(table.names), 8)))
+    numbering = [
+        at for at in columns if is_unnamed(table.names[at]) or fold(table.names[at]) in ("id", "edgeid")
+    ]
+    if numbering and len(columns) - len(numbering) >= 2:
+        columns = [
+            at for at in columns if at not in numbering or not can_name(table.text(at, slice(_SAMPLE)))
+        ]
+    if len(columns) > 2 and table.names[0] != numbered(1)[0]:
+        values = {at: set(table.text(at, slice(50 * _SAMPLE)).drop_null().to_pylist()) for at in columns}
+        shared = {
+            (a, b): len(values[a] & values[b]) / max(len(values[a] | values[b]), 1)
+            for a, b in combinations(columns, 2)
+        }
+        best = max(shared, key=shared.__getitem__)
+        if (
+            shared[columns[0], columns[1]] < 0.1 * shared[best]
+            and len(values[best[0]]) > 5
+            and shared[best] > 0.3
+        ):
+            return best
+    return columns[0], columns[1]
+
+
+def _is_total(table: Table, ends: tuple[int, int], word: str) -> bool:
+    last = [table.text(at, slice(len(table) - 1, None))[0].as_py() for at in ends]
+    numeric_ids = all(layout.is_number(table.text(at, slice(1))[0].as_py() or "") for at in ends)
+    return None in last or (word in last and numeric_ids)
+
+
+def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
+    pair = [table.columns[at] for at in ends]
+    if any(map(is_list, pair)):
+        raise InputError(f"{table.origin}: an edge's end is a list. Give each edge a row of its own.")
+    integers = all(pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) for cells in pair)
+    if pair[0].type != pair[1].type or pa.types.is_dictionary(pair[0].type) or not len(table):
+        pair = [as_text(cells) for cells in pair]
+    ids, codes = number_ids(_without_float_spelling(table, pair), unescape=bool(table.separator))
+    ids, codes = _without_gap_markers(table, ids, codes)
+    sources, targets = codes[: len(table)], codes[len(table) :]
+    rest = replace(table.without(*ends), all_names=table.names)
+    kept = (sources >= 0) & (targets >= 0)
+    names = [table.names[at] for at in ends]
+    if len(table) and not kept.any():
+        raise InputError(
+            f"{table.origin}: no row has both {names[0]!r} and {names[1]!r}. "
+            "Name the two ends with --source-column and --target-column."
+        )
+    if not kept.all():
+        rest.note(
+            f"left out {counted(int((~kept).sum()), 'row')} without both ends (first: "
+            f"{table.unit} {table.rows[int(kept.argmin())]})"
+        )
+        sources, targets, rest = sources[kept], targets[kept], rest.take(np.flatnonzero(kept))
+    originals = None
+    if integers and are_integers(ids):
+        originals = ids.cast(pa.int64()).to_numpy()
+    return Graph("edge list", ids, sources, targets, rest, ends=tuple(names), originals=originals)
+
+
+def _without_float_spelling(table: Table, pair: list[Cells]) -> list[Cells]:
+    """pandas writes 7.0 for 7 throughout a column with gaps, and 7 in the other column."""
+
+    def all_like(cells: Cells, pattern: str) -> bool:
+        return is_text(cells) and all(
+            pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in (cells[:_SAMPLE], cells)
+        )
+
+    for at in (0, 1):
+        if all_like(pair[at], r"^\d+\.0$") and all_like(pair[1 - at], r"^\d+$"):
+            table.note("one end's ids all end in .0 and the other's in none, so 7.0 is read as 7")
+            return [pc.replace_substring(cells, ".0", "") for cells in pair]
+    return pair
+
+
+def _without_gap_markers(table: Table, ids: Cells, codes: Array) -> tuple[Cells, Array]:
+    """Among ids that are numbers, NA or NULL is a missing end. As a node it would be a hub."""
+    if len(ids) < 10 or sum(layout.is_number(node) for node in ids[:10].to_pylist()) < 7:
+        return ids, codes
+    words = ~mask_of(pc.match_substring_regex(ids, r"^-?\d+(\.0)?$"))
+    gaps = mask_of(pc.is_in(pc.utf8_lower(ids), GAPS))
+    if 0 < (strays := int((words & ~gaps).sum())) <= 3:
+        table.note(
+            f"the ids are numbers, except for {examples(ids.filter(words & ~gaps))}, kept as "
+            f"{counted(strays, 'node')}"
+        )
+    if not gaps.any() or strays > 3:
+        return ids, codes
+    return ids.filter(~gaps), np.r_[np.where(gaps, -1, np.cumsum(~gaps) - 1), -1].astype(np.int32)[codes]
+
+
+def _padded(table: Table) -> Table:
+    """An edge list in which some lines lack a weight, or carry NetworkX's dict of attributes."""
+    parts = pc.extract_regex(table.columns[1], r"^(?P<end>\S*)\s*(?P<rest>.*)")
+    end, rest = parts.flatten()
+    if pc.any(pc.starts_with(rest, "{")).as_py():
+        weights = pc.extract_regex(rest, r"""['"]weight['"]: (?:np\.\w+\()?(?P<weight>[^,})]+)""").flatten()[
+            0
+        ]
+        return replace(
+            table,
+            names=["source", "target", "weight"],
+            columns=[table.columns[0], end, weights],
+            undecided=False,
+        )
+    odd = mask_of(pc.equal(end, "")) | mask_of(pc.match_substring_regex(rest, r"\s"))
+    if (third := mask_of(pc.not_equal(rest, ""))).mean() < 0.1:
+        odd |= third
+    if odd.any():
+        at = int(odd.argmax())
+        raise InputError(
+            f"{table.place(at)}: {' '.join(table.row(at)).strip()[:60]!r} has another number of cells than "
+            "the "
+            "other edges. Correct the line; for an adjacency list, pass --format adjlist."
+        )
+    return replace(table, names=numbered(3), columns=[table.columns[0], end, rest], ragged=False)
+
+
+def _as_matrix(table: Table, options: Options) -> Graph | None:
+    """An adjacency matrix saved as a table, with the ids along both sides or without any."""
+    width = len(table.names)
+    if (
+        options.format == "edgelist"
+        or options.source_column
+        or width < 4
+        or len(table) not in (width, width - 1)
+    ):
+        return None
+    named = table.decided(True)
+    ids = named.text(0)
+    if sorted(ids.fill_null("").to_pylist()) == sorted(named.names[1:]):
+        values = np.column_stack(
+            [as_numbers(named, named.names.index(name, 1), options) for name in ids.to_pylist()]
+        )
+        return replace(
+            from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values)), ids=ids, originals=None
+        )
+    if len(table) == width > 4 and all(map(layout.is_number, table.row(0))):
+        values = np.column_stack([as_numbers(table, at, options) for at in range(width)])
+        return from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values))
+    return None

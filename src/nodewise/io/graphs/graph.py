@@ -1,0 +1,99 @@
+"""A graph as it was read, before anything is filtered, merged or joined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from nodewise.compute import memory
+from nodewise.compute.types import Array
+from nodewise.data.features import Matrix
+from nodewise.errors import InputError
+from nodewise.io.tables.cells import Cells, group
+from nodewise.io.tables.table import Table
+
+MAX_NODES = 500_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    format: str
+    ids: Cells
+    """Distinct texts."""
+    sources: Array
+    targets: Array
+    edges: Table
+    """The edges' other columns."""
+    directed: bool = False
+    nodes: Table | None = None
+    """Node attributes, in the order of ``ids``. None if the nodes are known only as the ends of edges."""
+    matrices: tuple[Matrix, ...] = ()
+    ends: tuple[str, ...] = ()
+    """The names of the source and target columns."""
+    header: bool | None = None
+    """Whether an edge list was found to have one."""
+    weight_names: tuple[str, ...] = ()
+    """What this format calls a weight, besides the usual names."""
+    not_features: tuple[str, ...] = ()
+    originals: Sequence[Any] | Array | None = None
+    """The ids as objects, where they are not text."""
+    networkx: Any = None
+
+    @property
+    def origin(self) -> str:
+        return self.edges.origin
+
+    @property
+    def order(self) -> Cells | None:
+        """The ids in the order that a file without ids follows, if the graph lists its nodes."""
+        return None if self.nodes is None else self.ids
+
+    def named_by(self, column: int) -> "Graph":
+        """The graph with a node attribute as its ids."""
+        assert self.nodes is not None
+        if not can_name(names := self.nodes.text(column)):
+            raise InputError(
+                f"{self.origin}: {self.nodes.names[column]!r} cannot be the id, because it has gaps or "
+                "repeats. "
+                "Leave out --id, or name another column."
+            )
+        return replace(self, ids=names, originals=None)
+
+
+def can_name(text: Cells) -> bool:
+    return len(group(text)[1]) == len(text)
+
+
+def numbers_as_ids(origin: str, count: int, first: int) -> Cells:
+    check_node_count(origin, count)
+    return pa.array(np.arange(first, first + count)).cast(pa.string())
+
+
+def check_node_count(origin: str, count: int) -> None:
+    if not 0 <= count <= MAX_NODES:
+        raise InputError(
+            f"{origin} declares {count:,} nodes; the limit is {MAX_NODES:,}. Correct that number."
+        )
+    memory.require(200 * count, f"{origin}, with {count:,} nodes,")
+
+
+def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0) -> Graph:
+    """An adjacency matrix, directed unless it is symmetric. Its ids are its row numbers."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
+        raise InputError(
+            f"{origin} holds {matrix.dtype} of shape {matrix.shape}, not a square adjacency matrix of "
+            "numbers. "
+            "If these are node features, pass them with --features."
+        )
+    count = matrix.shape[0]
+    ids = numbers_as_ids(origin, count, first_id)
+    matrix = sp.csr_array(matrix.astype(np.float64))
+    directed = bool((matrix != matrix.T).nnz)
+    entries = sp.coo_array(matrix if directed else sp.triu(matrix))
+    weights = {} if (entries.data == 1).all() else {"weight": pa.array(entries.data)}
+    edges = Table.of(origin, weights, entries.nnz, unit="entry")
+    nodes, numbers = Table.of(origin, {}, count), np.arange(first_id, first_id + count)
+    return Graph(kind, ids, entries.row, entries.col, edges, directed, nodes, originals=numbers)

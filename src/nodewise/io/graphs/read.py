@@ -1,0 +1,107 @@
+"""Any graph file or object, as a ``Graph``."""
+
+import io
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nodewise.errors import InputError, did_you_mean
+from nodewise.io.files import read_bytes, read_text, reading_as
+from nodewise.io.formats import GRAPH_FORMATS, format_of
+from nodewise.io.graphs import edge_list
+from nodewise.io.graphs.adjacency_list import read_adjacency_list, read_sif
+from nodewise.io.graphs.graph import Graph
+from nodewise.io.graphs.matrix_files import MATRIX_FORMATS, read_matrix_graph
+from nodewise.io.graphs.node_link import read_node_link
+from nodewise.io.graphs.objects import from_networkx, from_object
+from nodewise.io.graphs.pajek import read_pajek
+from nodewise.io.options import Options
+from nodewise.io.tables.read import as_path, read_table
+from nodewise.io.tables.table import Table
+
+_GEXF_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?\s*=\s*["'])https?:/+(?:www\.)?gexf\.net/1\.\d(?:draft)?""")
+
+
+def read_graph(source: Any, options: Options, nodes: Table | None = None) -> Graph:
+    if (path := as_path(source)) is None:
+        return from_object(source) or edge_list.from_table(
+            read_table(source, "edges", options), options, nodes
+        )
+    if options.format is not None and options.format not in GRAPH_FORMATS:
+        raise InputError(
+            f"There is no format {options.format!r}. {did_you_mean(options.format, GRAPH_FORMATS, 20)}"
+        )
+    kind = options.format or format_of(path)
+    if kind == "edgelist" and format_of(path) in ("csv", "tsv", "excel", "parquet"):
+        kind = format_of(path)
+    if kind in MATRIX_FORMATS:
+        return read_matrix_graph(path, kind)
+    match kind:
+        case "graphml" | "gexf":
+            return _read_xml(path, kind)
+        case "gml":
+            return _read_gml(path, options)
+        case "json":
+            return read_node_link(path, options)
+        case "pajek":
+            return read_pajek(path, options.encoding)
+        case "sif":
+            return read_sif(path, options)
+        case "adjlist":
+            return read_adjacency_list(path, options)
+    table = read_table(path, "edges", options, kind)
+    _refuse_other_formats(table)
+    return edge_list.from_table(table, options, nodes)
+
+
+def _refuse_other_formats(table: Table) -> None:
+    opening = " ".join(table.row(0)).lower() if table.separator else ""
+    signs = {
+        r"<\?xml|<graphml|<gexf": "graphml or gexf",
+        r"\*(vertices|network)": "pajek",
+        r'graph *\[|creator "?\w+ ': "gml",
+        r'[{\[] *"?(nodes|directed|links)': "json",
+    }
+    for sign, kind in signs.items():
+        if re.match(sign, opening):
+            raise InputError(
+                f"{table.origin} is not an edge list. Pass --format {kind}, or give it that extension."
+            )
+
+
+def _read_xml(path: Path, kind: str) -> Graph:
+    import networkx as nx
+
+    data, name = read_bytes(path), {"graphml": "GraphML", "gexf": "GEXF"}[kind]
+    with reading_as(path, name):
+        if kind == "graphml":
+            graph = nx.read_graphml(io.BytesIO(data.lstrip()))
+        else:
+            graph = nx.read_gexf(io.BytesIO(_as_gexf_1_2(data.lstrip())))
+        found = from_networkx(graph, str(path), name)
+    bookkeeping = [at for at, column in enumerate(found.edges.names) if column in ("id", "networkx_key")]
+    return replace(found, edges=found.edges.without(*bookkeeping))
+
+
+def _as_gexf_1_2(data: bytes) -> bytes:
+    """NetworkX drops the positions under most of Gephi's namespaces, and fails on colours in hex."""
+
+    def in_parts(colour: re.Match[bytes]) -> bytes:
+        return b':color r="%d" g="%d" b="%d"' % tuple(bytes.fromhex(colour[1].decode()))
+
+    data = _GEXF_NAMESPACE.sub(rb"\1http://www.gexf.net/1.2draft", data)
+    return re.sub(rb':color hex="#([0-9a-fA-F]{6})\w*"', in_parts, data)
+
+
+def _read_gml(path: Path, options: Options) -> Graph:
+    import networkx as nx
+
+    text = read_text(path, options.encoding).encode("ascii", "xmlcharrefreplace").decode()
+    if not re.search(r"\bmultigraph\s+1", text):  # real files repeat edges without saying so
+        text = re.sub(r"\bmultigraph\s+0", "", text)
+        text = re.sub(r'(?s)\A((?:"[^"]*"|[^"])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text)
+    with reading_as(path, "GML"):
+        return replace(
+            from_networkx(nx.parse_gml(text, label=None), str(path), "GML"), weight_names=("value",)
+        )

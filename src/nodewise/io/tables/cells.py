@@ -1,0 +1,116 @@
+"""Columns of cells as text: ids and labels as typed, and how they are matched."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodewise.compute.types import Array
+from nodewise.data.columns import as_arrow
+
+Cells: TypeAlias = Any
+"""An Arrow array, whole or in chunks."""
+
+FORMULA_START = r"'*[=+\-@\t\r]"
+NO_TEXT = pa.scalar(None, pa.string())
+
+
+def whole(cells: Cells) -> Cells:
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(cells.type in (pa.string(), pa.large_string(), pa.string_view()))
+
+
+def is_list(cells: Cells) -> bool:
+    return hasattr(cells.type, "value_field")
+
+
+def cells_of(values: Iterable[Any]) -> Cells:
+    """Python or pandas values as one array. Values of mixed types become text."""
+    series = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
+    try:
+        return whole(pa.array(series, from_pandas=True))
+    except (pa.ArrowException, OverflowError, TypeError):
+        return as_arrow(series.astype(object))
+
+
+def as_text(cells: Cells, unescape: bool = False) -> Cells:
+    """Trimmed text, null where empty. ``unescape`` removes the apostrophe that disarms a formula."""
+    cells = whole(cells)
+    if pa.types.is_dictionary(cells.type):
+        return as_text(cells.dictionary, unescape).take(cells.indices)
+    cells = whole_if_exact(cells) if pa.types.is_floating(cells.type) else cells
+    if is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_null(cells.type):
+        cells = cells.cast(pa.string())
+    else:
+        cells = pa.array([spell(value) for value in cells.to_pylist()], pa.string())
+    cells = pc.utf8_trim_whitespace(cells)
+    if unescape and pc.any(pc.starts_with(cells, "'")).as_py():
+        cells = pc.replace_substring_regex(cells, f"^'({FORMULA_START})", r"\1")
+    return pc.if_else(pc.equal(cells, ""), NO_TEXT, cells)
+
+
+def whole_if_exact(numbers: Cells) -> Cells:
+    try:
+        return numbers.cast(pa.int64())
+    except pa.ArrowException:
+        return numbers
+
+
+def spell(value: Any) -> str | None:
+    """A value as it would be typed: 7.0 is 7, which a spreadsheet or a gap turned into a float."""
+    if isinstance(value, float | np.floating):
+        return None if value != value else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value is None else str(value)
+
+
+def are_integers(text: Cells) -> bool:
+    return bool(pc.all(pc.match_substring_regex(text, r"^-?\d{1,18}$")).as_py())
+
+
+def keys_of(text: Cells) -> Cells:
+    """What ids are compared by. An accent is the same whether or not it is stored as its own character."""
+    return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFD")
+
+
+def locate(wanted: Cells, among: Cells) -> Array:
+    """The first position of each wanted text, or -1."""
+    found: Array = pc.index_in(keys_of(wanted), keys_of(among), skip_nulls=True).fill_null(-1).to_numpy()
+    return found
+
+
+def group(text: Cells) -> tuple[Array, Array]:
+    """A number for each distinct text (-1 for none), in order of appearance, and where each first stands."""
+    coded = pc.dictionary_encode(keys_of(text))
+    codes = coded.indices.fill_null(-1).to_numpy()
+    first = np.empty(len(coded.dictionary) + 1, np.intp)
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    return codes, first[:-1]
+
+
+def mask_of(flags: Cells) -> Array:
+    mask: Array = whole(flags).fill_null(False).to_numpy(zero_copy_only=False)
+    return mask
+
+
+def take(cells: Cells, rows: Array) -> Cells:
+    """``cells[rows]``, null where a row is -1."""
+    return cells.take(pa.array(rows, mask=rows < 0))
+
+
+def examples(text: Cells, count: int = 3) -> str:
+    shown = [repr(value[:40]) for value in text[: count + 1].to_pylist() if value is not None]
+    return ", ".join(shown[:count]) + (", ..." if len(text) > count else "")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,176 @@
+"""Any file or frame that holds a table, as a ``Table``."""
+
+import datetime
+import itertools
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodewise.data.features import distinct_names
+from nodewise.errors import InputError, did_you_mean
+from nodewise.io.files import check_size, read_archive, read_bytes, reading_as
+from nodewise.io.formats import format_of, split_sheet
+from nodewise.io.options import Options
+from nodewise.io.tables import layout
+from nodewise.io.tables.cells import cells_of, counted, mask_of, spell
+from nodewise.io.tables.delimited import columns_of, read_delimited
+from nodewise.io.tables.layout import HeaderTest, Row
+from nodewise.io.tables.names import fold, named_ends
+from nodewise.io.tables.table import Table, numbered
+
+Holds = Literal["edges", "nodes", "labels", "features"]
+_SHEET_NAMES = {"edges": ("edges", "links"), "nodes": ("nodes", "vertices"), "labels": ("labels",)}
+
+
+def as_path(source: Any) -> Path | None:
+    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+
+
+def read_table(source: Any, holds: Holds, options: Options, kind: str | None = None) -> Table:
+    """The table in a file or frame, without its empty rows."""
+    if (path := as_path(source)) is None:
+        return _without_empty_rows(_from_object(source, holds))
+    kind, expected = kind or format_of(path), header_test(holds, options)
+    if kind in ("csv", "tsv", "text", "edgelist"):
+        table = read_delimited(path, kind, options.encoding, expected)
+    elif kind == "excel":
+        table = _read_excel(path, holds, expected)
+    elif kind == "parquet":
+        table = _read_parquet(path)
+    elif kind == "clu":
+        from nodewise.io.graphs.pajek import read_partition
+
+        return read_partition(path, options.encoding)
+    elif kind == "pickle":
+        raise InputError(
+            f"{path} is a pickle, which can run code when opened, so it is never read. "
+            "Load it in Python if you trust it, and pass the object to nodewise.read."
+        )
+    else:
+        raise InputError(
+            f"{path}: the {holds} must be a table (CSV, TSV, Excel, Parquet or .clu), not {kind}."
+        )
+    table = _without_empty_rows(table)
+    if table.undecided and not len(table):
+        raise InputError(f"{path} has no rows. Export it again.")
+    return table
+
+
+def header_test(holds: Holds, options: Options) -> HeaderTest:
+    """Recognises a header by the names that the options and the table's purpose lead us to expect."""
+    given = (
+        [options.source_column, options.target_column] if holds == "edges" else [options.target, options.id]
+    )
+    words = [] if holds == "edges" else ["id", "nodeid", "label"]
+    names = {fold(name) for name in given if name and not name.isdecimal()} - {"first", "last", ""} | set(
+        words
+    )
+
+    def expected(row: Row) -> bool:
+        cells = [*row[:60], *row[60:][-5:]]
+        return any(fold(cell) in names for cell in cells) or (holds == "edges" and bool(named_ends(cells)))
+
+    return expected
+
+
+def _from_object(source: Any, holds: Holds) -> Table:
+    origin = f"the {holds} frame"
+    if isinstance(source, Mapping):
+        name = getattr(source, "name", "label")
+        columns = {"id": cells_of(spell(node) for node in source), name: cells_of(source.values())}
+        return Table.of(f"the {holds}", columns, len(source), in_memory=True, unit="item")
+    if isinstance(source, pd.Series):
+        source = source.rename_axis("id").to_frame("label" if source.name is None else source.name)
+    elif isinstance(source, list | tuple | np.ndarray) and holds == "edges":
+        source = pd.DataFrame(list(source)).rename(columns=lambda at: f"column {at + 1}")
+    if isinstance(source, pd.DataFrame):
+        pairs = [(str(name), cells_of(values)) for name, values in source.items()]
+        index = source.index
+        if any(index.names) or index.dtype.kind not in "iu":
+            levels = [index.get_level_values(level) for level in range(index.nlevels)]
+            pairs[:0] = [(str(level.name or "index"), cells_of(level.to_series())) for level in levels]
+        elif holds != "edges":
+            pairs.append((ROW_LABELS, cells_of(index.to_series())))
+        names, cells = distinct_names(name for name, _ in pairs), [cells for _, cells in pairs]
+        return Table(origin, names, cells, range(len(source)), in_memory=True)
+    if hasattr(source, "collect") and type(source).__module__.startswith("polars"):
+        source = source.collect()
+    if not hasattr(source, "__arrow_c_stream__"):
+        raise InputError(f"The {holds} must be a path or a data frame, not {type(source).__name__}.")
+    arrow = source.to_arrow() if hasattr(source, "to_arrow") else pa.table(source)
+    return Table(origin, distinct_names(arrow.column_names), arrow.columns, range(len(arrow)), in_memory=True)
+
+
+ROW_LABELS = "(index)"
+"""A frame's unnamed index of integers. It holds the ids if no column does, and is never a feature."""
+
+
+def _read_parquet(path: Path) -> Table:
+    import pyarrow.parquet as pq
+
+    with reading_as(path, "Parquet"):
+        if path.is_dir():
+            if not any(path.rglob("*.parq*")) and not any(path.rglob("*.pq")):
+                raise InputError(f"{path} is a folder without Parquet files. Name a file in it.")
+            check_size(path, sum(part.stat().st_size for part in path.rglob("*")))
+            arrow = pq.read_table(path)
+        else:
+            file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            check_size(path, sum(max(g.total_byte_size, g.num_rows * g.num_columns) for g in groups))
+            arrow = file.read()
+    return Table(str(path), distinct_names(arrow.column_names), arrow.columns, range(1, len(arrow) + 1))
+
+
+def _read_excel(given: Path, holds: Holds, expected: HeaderTest) -> Table:
+    from python_calamine import CalamineWorkbook
+
+    path, sheet = split_sheet(given)
+    with reading_as(path, "a workbook"):
+        book = CalamineWorkbook.from_filelike(read_archive(path))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"{path} has no sheet {sheet!r}. {did_you_mean(sheet, book.sheet_names)}")
+        hidden = {found.name for found in book.sheets_metadata if "Hidden" in str(found.visible)}
+        wanted = _SHEET_NAMES.get(holds, ())
+        order = (
+            [sheet] if sheet else sorted(book.sheet_names, key=lambda n: (fold(n) not in wanted, n in hidden))
+        )
+        # A cover sheet has less than a table's two rows and two columns.
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in order)
+        first = next(sheets)
+        found = next((s for s in itertools.chain([first], sheets) if s.width > 1 and s.height > 1), first)
+        rows = [[_spell_cell(cell) for cell in row] for row in found.to_python()]
+    if not any(map(layout.filled, rows)):
+        raise InputError(f"{path}: the sheet {found.name!r} is empty. Name another as {path.name}#SHEET.")
+    start, width, top = layout.first_row(rows[:300], expected), len(rows[0]), (found.start or (0, 0))[0]
+    origin = f"{path}#{found.name}" if len(book.sheet_names) > 1 else str(path)
+    numbers = range(top + start + 1, top + len(rows) + 1)
+    table = Table(origin, numbered(width), columns_of(rows[start:], width), numbers, undecided=True)
+    if start:
+        table.note(f"skipped {counted(start, 'row')} above the table")
+    return table
+
+
+def _spell_cell(cell: Any) -> str:
+    return cell.isoformat() if isinstance(cell, datetime.date) else (spell(cell) or "").strip()
+
+
+def _without_empty_rows(table: Table) -> Table:
+    """Also drops columns that have neither a name nor a cell, as trailing separators leave."""
+    if not table.columns:
+        raise InputError(f"{table.origin} has no columns.")
+    if table.undecided and not table.ragged:
+        blank = [at for at, cells in enumerate(table.columns) if cells.null_count == len(table)]
+        table = table.without(*blank) if len(blank) < len(table.names) else table.take(slice(0, 0))
+        table = replace(table, names=numbered(len(table.names)))
+    if any(not cells.null_count for cells in table.columns):
+        return table
+    empty = np.logical_and.reduce([mask_of(pc.is_null(cells)) for cells in table.columns])
+    return table.take(np.flatnonzero(~empty)) if empty.any() else table

@@ -1,0 +1,194 @@
+"""Result tables to files. Text stays text, and nothing that a person made is replaced."""
+
+import datetime
+import gzip
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodewise.data import Network
+from nodewise.errors import InputError
+from nodewise.io import store
+from nodewise.io.assemble.given_labels import is_result
+from nodewise.io.formats import GRAPH_OUTPUTS, TABLE_OUTPUTS
+from nodewise.io.options import Options
+from nodewise.io.tables.cells import FORMULA_START, Cells, cells_of, is_text, spell
+from nodewise.io.tables.names import fold
+from nodewise.io.tables.read import read_table
+from nodewise.io.write.atomic import atomic_path
+from nodewise.progress import track
+
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL = 1_048_575, 16_384, 32_767
+_ROWS_AT_ONCE = 100_000
+_CHANCE = re.compile(r"p_.+|confidence(_\d)?|doubt")
+
+
+def write_result(
+    frame: pd.DataFrame, path: str | os.PathLike[str], network: Network | None = None, name: str = "label"
+) -> None:
+    """Write a table in the format of the path's extension; ``-`` is CSV on standard output.
+
+    GEXF and GraphML hold the ``network``, with the table as attributes that start with ``name``.
+    """
+    if os.fspath(path) == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(_delimited(frame, ","))
+        sys.stdout.buffer.flush()
+        return
+    path = Path(path).expanduser()
+    graphs = network is not None and "id" in frame and "label" in frame
+    inputs = getattr(getattr(network, "reading", None), "inputs", ())
+    extension = check_output(path, inputs, TABLE_OUTPUTS + GRAPH_OUTPUTS * graphs)
+    with atomic_path(path) as temporary:
+        if network is not None and extension in GRAPH_OUTPUTS:
+            from nodewise.io.write.graphs import write_graph
+
+            write_graph(network, frame, name, temporary, extension)
+        elif extension == ".xlsx":
+            _write_excel(frame, temporary, path)
+        elif extension == ".parquet":
+            import pyarrow.parquet as pq
+
+            pq.write_table(
+                pa.table([cells_of(v) for _, v in frame.items()], [str(c) for c in frame]), temporary
+            )
+        else:
+            parts = list(_delimited(frame, "\t" if ".tsv" in extension else ","))
+            with gzip.open(temporary, "wb", 6) if extension.endswith(".gz") else temporary.open("wb") as file:
+                # Excel needs a byte-order mark to show accents; without accents it only troubles programs.
+                file.write(b"" if all(part.isascii() for part in parts) else "\ufeff".encode())
+                file.writelines(parts)
+
+
+def check_output(
+    path: Path, inputs: Iterable[Path], extensions: tuple[str, ...] = TABLE_OUTPUTS + GRAPH_OUTPUTS
+) -> str:
+    """The path's extension, if it is safe to write there."""
+    if path.exists():
+        if any(
+            other.exists() and (path.samefile(other) or other in path.resolve().parents) for other in inputs
+        ):
+            raise InputError(
+                f"{path} is one of the input files, and is left as it is. Choose another name for the output."
+            )
+        if store.is_store(path):
+            raise InputError(
+                f"{path} is a labelling store, and is left as it is. Choose another name for the output."
+            )
+    extension = next((known for known in extensions if path.name.lower().endswith(known)), None)
+    if extension is None:
+        raise InputError(f"{path}: the name of this output must end in {', '.join(extensions)}.")
+    if path.is_dir() or not path.resolve().parent.is_dir():
+        cause = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+        raise InputError(f"{path} {cause}. Name a file in an existing folder.")
+    if not os.access(path if path.exists() else path.resolve().parent, os.W_OK):
+        raise InputError(f"{path}: you may not write there. Choose another place for the output.")
+    if extension in TABLE_OUTPUTS and path.is_file() and _is_filled_sheet(path):
+        raise InputError(
+            f"{path} holds labels that someone filled in, and is left as it is. "
+            f"Choose another name for the output, and pass this file with --labels to use them."
+        )
+    return extension
+
+
+def _is_filled_sheet(path: Path) -> bool:
+    try:
+        table = read_table(path, "labels", Options()).decided(True)
+    except InputError:  # a sheet that was damaged in the filling in is still someone's work
+        with path.open("rb") as file:
+            return b"label" in file.read(4096).replace(b"\0", b"").lower()
+    folded = [fold(name) for name in table.names]
+    if "label" not in folded or is_result(table) or {"likelier", "doubt"} <= set(folded):
+        return False
+    return bool(table.text(folded.index("label")).null_count < len(table))
+
+
+def _delimited(frame: pd.DataFrame, separator: str) -> Iterator[bytes]:
+    yield (
+        separator.join(_fields(pa.array(map(str, frame.columns), pa.string()), separator).to_pylist()) + "\n"
+    ).encode()
+    # Seven digits are enough for a probability.
+    chances = [
+        name for name, kind in frame.dtypes.items() if kind == np.float64 and _CHANCE.fullmatch(str(name))
+    ]
+    for start in track(range(0, len(frame), _ROWS_AT_ONCE), "Writing"):
+        part = frame.iloc[start : start + _ROWS_AT_ONCE].astype(dict.fromkeys(chances, np.float32))
+        lines = pc.binary_join_element_wise(
+            *(_fields(cells_of(values), separator) for _, values in part.items()), separator
+        )
+        yield (
+            pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer().to_pybytes()
+            + b"\n"
+        )
+
+
+def _fields(cells: Cells, separator: str) -> Cells:
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells.cast(pa.string()).fill_null("")
+    text = (
+        cells.cast(pa.string()) if is_text(cells) else pa.array(map(_as_text, cells.to_pylist()), pa.string())
+    )
+    text = text.fill_null("")
+    formula = pc.match_substring_regex(text, f"^ *{FORMULA_START}")
+    if pc.any(formula).as_py():
+        formula = pc.and_not(formula, pc.match_substring_regex(text, r"^-\d+(\.\d+)?$"))
+        text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
+    # Semicolons and tabs are quoted too, since a spreadsheet may split at them and find a formula behind.
+    special = pc.match_substring_regex(text, r'[",;\t\r\n]|^[#%`/]')
+    if pc.any(special).as_py():
+        text = pc.if_else(
+            special, pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', ""), text
+        )
+    return text
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "; ".join(map(str, value)) if isinstance(value, list) else spell(value)
+
+
+def _write_excel(frame: pd.DataFrame, temporary: Path, path: Path) -> None:
+    import xlsxwriter
+
+    if len(frame) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
+        raise InputError(
+            f"{path}: Excel holds {_EXCEL_ROWS:,} rows, and the result has {len(frame):,}. "
+            "Use .csv or .parquet."
+        )
+    names = [str(name) for name in frame.columns]
+    columns = [cells_of(values) for _, values in frame.items()]
+    as_text = [
+        bool(re.fullmatch(r"id|label(_\d)?|likelier", name))
+        or not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
+        for name, cells in zip(names, columns, strict=True)
+    ]
+    with temporary.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
+        for at, name in enumerate(names):
+            # The column's format also keeps what is typed into an empty label cell as text.
+            sheet.set_column(
+                at,
+                at,
+                40 if name == "reason" else min(max(len(name) + 2, 14), 40),
+                text if as_text[at] else None,
+            )
+            sheet.write_string(0, at, name, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 1)
+        rows = zip(*(cells.to_pylist() for cells in columns), strict=True)
+        for number, row in enumerate(track(rows, "Writing", len(frame)), 1):
+            for at, value in enumerate(row):
+                if value is None or value == "":
+                    continue
+                if as_text[at] or not np.isfinite(value) or abs(value) >= 1e15:
+                    sheet.write_string(number, at, (_as_text(value) or "")[:_EXCEL_CELL], text)
+                else:
+                    sheet.write_number(number, at, value)

@@ -1,0 +1,1 @@
+"""Collective classification, as Kajdanowicz and others use it: ICA and LBP."""

@@ -1,0 +1,1 @@
+"""The fourteen classifiers that Lebichot and Saerens compare."""
