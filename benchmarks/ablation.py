@@ -5,9 +5,10 @@ import time
 from unittest.mock import patch
 
 import numpy as np
-from harness import graph, panel_names, print_table
 
 import nodewise as nw
+from benchmarks.data.graphs import graph, panel_names
+from benchmarks.harness import print_table
 from nodewise.methods.auto import evidence, experts, method, refinement, self_teaching
 
 VIEWS = method.all_views

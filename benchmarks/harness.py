@@ -4,7 +4,6 @@ The real data sets are not part of the project. ``NODEWISE_DATA`` names their fo
 is in docs/benchmarks.md.
 """
 
-import importlib.util
 import multiprocessing
 import os
 import resource
@@ -17,30 +16,11 @@ DATA = Path(os.environ.get("NODEWISE_DATA", Path(__file__).resolve().parents[2] 
 RESULTS = Path(__file__).parent / "results"
 
 
-def _panel():
-    """The loader and generator that come with the data."""
-    path = DATA.parent / "tools" / "panel.py"
-    if not path.exists():
-        sys.exit(f"The benchmark data is not at {DATA}. Set NODEWISE_DATA; see docs/benchmarks.md.")
-    if "panel" not in sys.modules:
-        spec = importlib.util.spec_from_file_location("panel", path)
-        sys.modules["panel"] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules["panel"])
-    return sys.modules["panel"]
-
-
-def graph(name):
-    """A panel graph: ``adjacency``, ``features``, ``truth``, ``splits`` and ``labels(nodes)``."""
-    return _panel().load(DATA / "panel" / f"{name}.npz")
-
-
-def panel_names():
-    return sorted(path.stem for path in (DATA / "panel").glob("*.npz") if "planetoid" not in path.stem)
-
-
-def synthetic(nodes, **options):
-    """A block model with heavy-tailed degrees, weak features and 1% labelled."""
-    return _panel().synthetic(nodes, **options)
+def data_folder(name):
+    """One of the data's folders. Stops the script if it is not there."""
+    if not (DATA / name).is_dir():
+        sys.exit(f"This needs the data in {DATA / name}. Set NODEWISE_DATA; see docs/benchmarks.md.")
+    return DATA / name
 
 
 def timed(work, repeats=1):

@@ -1,4 +1,4 @@
-"""PGMax's side of selection_speed.py: replaces a saved field by its beliefs and the time they took."""
+"""PGMax's side of speed/selection.py: replaces a saved field by its beliefs and the time they took."""
 
 import sys
 import time

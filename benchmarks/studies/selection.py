@@ -1,6 +1,6 @@
 """Reruns the study of Kajdanowicz, Michalski, Musial and Kazienko, "Learning in unlabeled networks".
 
-    python benchmarks/selection_study.py [profiles] [paper] [panel]
+    python -m benchmarks.studies.selection [profiles] [paper] [panel]
 
 ``paper`` runs its 29 strategies with ``ica`` and ``lbp`` on Yeast and PairsFSG. ``panel`` tests, on
 the panel graphs, its claim that neighbour selection wins where clustering is high. Finished runs
@@ -9,14 +9,14 @@ are kept in the journal, so an interrupted study goes on where it stopped; delet
 
 import argparse
 
-import harness
 import numpy as np
 from scipy.stats import spearmanr
 
 import nodewise as nw
+from benchmarks import harness
+from benchmarks.data import graphs
 from nodewise.views.profile import structural_profile
 
-FOLDER = harness.DATA / "selection"
 PAPER_ERRORS = {
     ("Yeast", "ica"): (83.2, 76.8, 74.0),
     ("Yeast", "lbp"): (86.3, 80.3, 69.6),
@@ -34,8 +34,12 @@ def show(title, frame):
 
 def paper_networks():
     """Links only, as in the paper. PairsFSG is cut to its nouns, verbs and adjectives."""
-    yeast, functions = nw.read(FOLDER / "Yeast.paj", target="PIN_class")
-    pairs, parts = nw.read(FOLDER / "PairsFSG.net", FOLDER / "pofs.clu", target="pofs")
+    yeast, functions = nw.read(harness.data_folder("selection") / "Yeast.paj", target="PIN_class")
+    pairs, parts = nw.read(
+        harness.data_folder("selection") / "PairsFSG.net",
+        harness.data_folder("selection") / "pofs.clu",
+        target="pofs",
+    )
     parts = {word: part for word, part in parts.items() if str(part) in ("1", "2", "3")}
     kept = pairs.positions(parts)
     cut = nw.Network(pairs.adjacency[kept][:, kept], ids=list(parts), directed=True)
@@ -44,7 +48,9 @@ def paper_networks():
 
 def profiles(journal):
     networks = {name: network for name, (network, _) in paper_networks().items()}
-    networks |= {name: nw.read(FOLDER / name)[0] for name in ("netscience.gml", "CSphd.net")}
+    networks |= {
+        name: nw.read(harness.data_folder("selection") / name)[0] for name in ("netscience.gml", "CSphd.net")
+    }
     harness.print_table(
         [{"network": name, **structural_profile(one).summary()} for name, one in networks.items()]
     )
@@ -81,8 +87,8 @@ def paper(journal):
 
 def panel(journal):
     networks = {}
-    for name in harness.panel_names():
-        graph = harness.graph(name)
+    for name in graphs.panel_names():
+        graph = graphs.graph(name)
         networks[name] = nw.Network(graph.adjacency), graph.labels(np.flatnonzero(graph.truth >= 0))
     methods = {"ica": "ica", "lbp": nw.methods.BeliefPropagation(strength=0.5)}
     study = nw.simulate(

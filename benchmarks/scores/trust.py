@@ -2,13 +2,14 @@
 
 import numpy as np
 import scipy.sparse as sp
-from harness import graph, panel_names, print_table, run_parts
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import scale
 
 import nodewise as nw
+from benchmarks.data.graphs import graph, panel_names
+from benchmarks.harness import print_table, run_parts
 from nodewise.views.walks import Diffusion
 
 

@@ -1,8 +1,8 @@
 """Rerun the study of Lebichot and Saerens, and write its tables into docs/fusion-study.md.
 
-    python benchmarks/fusion_study.py               everything; about 25 minutes of one core
-    python benchmarks/fusion_study.py auto sar-ax   these methods again, the others as last measured
-    python benchmarks/fusion_study.py --tables      the page alone
+    python -m benchmarks.studies.fusion               everything; about 25 minutes of one core
+    python -m benchmarks.studies.fusion auto sar-ax   these methods again, the others as last measured
+    python -m benchmarks.studies.fusion --tables      the page alone
 
 `diagnose` rests on `auto`, so its verdicts are measured with it. An interrupted comparison
 resumes. The runs are kept in benchmarks/results/fusion-study.parquet.
@@ -17,9 +17,9 @@ import numpy as np
 import pandas as pd
 import scipy.io
 import scipy.sparse as sp
-from harness import DATA, RESULTS
 
 import nodewise as nw
+from benchmarks.harness import RESULTS, data_folder
 from nodewise.data import Labels
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.protocol import rotating_splits
@@ -43,12 +43,12 @@ EMBEDDED = [f"svm-{name}-{inputs}" for inputs in ("a", "ax") for name in ("m", "
 PAPER_METHODS = ["svm-x", "ctk-a", "bop-a", *EMBEDDED, "asvm-ax", "svm-dk-ax", "sar-ax"]
 RUNS = RESULTS / "fusion-study.parquet"
 VERDICTS = RESULTS / "fusion-verdicts.csv"
-PAGE = Path(__file__).parents[1] / "docs" / "fusion-study.md"
+PAGE = Path(__file__).parents[2] / "docs" / "fusion-study.md"
 
 
 def load(name):
     """The adjacency, the 100 columns in the authors' ranking, and the labels."""
-    arrays = scipy.io.loadmat(DATA / "fusion" / f"{name}.mat")
+    arrays = scipy.io.loadmat(data_folder("fusion") / f"{name}.mat")
     return sp.csr_array(arrays["A"].astype(float)), arrays["X"], pd.Series(arrays["Y"][:, 0])
 
 
@@ -130,7 +130,7 @@ def tables():
     comparison = Comparison(pd.read_parquet(RUNS))
     means = comparison.table().astype({"features": int})
     ours = 100 * means.pivot(index=["features", "method"], columns="dataset", values="accuracy")[list(TITLES)]
-    paper = pd.read_csv(DATA / "fusion" / "table5.csv", index_col=["features", "method"])
+    paper = pd.read_csv(data_folder("fusion") / "table5.csv", index_col=["features", "method"])
     order = [name for name in ["auto", *PAPER_METHODS] if name in ours.loc[100].index]
     full, printed = ours.loc[100].loc[order], paper.loc[100]
     gaps = (full - printed).dropna()

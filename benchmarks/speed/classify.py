@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from harness import DATA, graph, isolated, print_table, run_parts, synthetic, timed
 from scipy.sparse.linalg import cg
 
 import nodewise as nw
+from benchmarks.data.graphs import graph, synthetic
+from benchmarks.harness import data_folder, isolated, print_table, run_parts, timed
 from nodewise.compute.rows.product import aligned_empty, product
 
 MILLION = 1_000_000
@@ -39,7 +40,7 @@ def warm_up():
 
 
 def panel():
-    import gcn
+    from benchmarks.peers import gcn
 
     warm_up()
     for split in ("many", "few"):
@@ -77,7 +78,7 @@ def _ours_at_scale(nodes):
 
 
 def _gcn_epoch():
-    import gcn
+    from benchmarks.peers import gcn
 
     data = synthetic(MILLION)
     nodes = np.flatnonzero(data.splits["few"][0])
@@ -161,13 +162,13 @@ def commute_time():
 
 def command_line():
     """Whole processes on Cora's raw files, with a fifth of the labels kept."""
-    table = pd.read_csv(DATA / "files/cora/cora.content", sep="\t", header=None)
+    table = pd.read_csv(data_folder("files") / "cora/cora.content", sep="\t", header=None)
     truth = table.iloc[:, -1].copy()
     hidden = np.random.default_rng(0).random(len(table)) > 0.2
     table.iloc[hidden, -1] = None
     with tempfile.TemporaryDirectory() as folder:
         cites, content, out = (
-            DATA / "files/cora/cora.cites",
+            data_folder("files") / "cora/cora.cites",
             Path(folder, "cora.content"),
             Path(folder, "out.csv"),
         )
@@ -182,7 +183,7 @@ def command_line():
             return seconds, f"{100 * accuracy:.1f}"
 
         ours = run("-m", "nodewise", "classify", cites, content, "--target", "last", "-o", out)
-        theirs = run(Path(__file__).with_name("gcn.py"), cites, content, out)
+        theirs = run("-m", "benchmarks.peers.gcn", cites, content, out)
     more = {"peer %": theirs[1], "nodewise %": ours[1]}
     print_table([row("nodewise classify, Cora's files", "pandas and the GCN", theirs[0], ours[0], **more)])
 

@@ -1,17 +1,16 @@
 """Accuracy on three data sets, read from their publishers' files with all but 1,000 labels blanked.
 
-python benchmarks/published_files.py
+python -m benchmarks.scores.published_files
 """
 
 import tempfile
 from pathlib import Path
 
 import pandas as pd
-from harness import DATA, print_table
 
 import nodewise as nw
+from benchmarks.harness import data_folder, print_table
 
-FILES = DATA / "files"
 LABELS = 1000
 
 
@@ -23,23 +22,27 @@ def blanked(table, id_column, target, path):
 
 
 def text_table(name, **options):
-    return pd.read_csv(FILES / name, dtype=str, keep_default_na=False, **options)
+    return pd.read_csv(data_folder("files") / name, dtype=str, keep_default_na=False, **options)
 
 
 def dblp(path):
     truth = blanked(text_table("dblp/dblp_label.txt", sep=" ", names=["id", "label"]), "id", "label", path)
-    return truth, nw.read(FILES / "dblp/dblp_adjlist.txt", FILES / "dblp/dblp_docs.txt", labels=path)
+    return truth, nw.read(
+        data_folder("files") / "dblp/dblp_adjlist.txt",
+        data_folder("files") / "dblp/dblp_docs.txt",
+        labels=path,
+    )
 
 
 def facebook_pages(path):
     truth = blanked(text_table("facebook_pages/facebook_target.csv"), "id", "page_type", path)
-    folder = FILES / "facebook_pages"
+    folder = data_folder("files") / "facebook_pages"
     return truth, nw.read(folder / "facebook_edges.csv", path, "page_type", features=folder / "facebook.json")
 
 
 def air_routes(path):
     truth = blanked(text_table("air_routes/air-routes-latest-nodes.csv"), "~id", "country:string", path)
-    edges = FILES / "air_routes/air-routes-latest-edges.csv"
+    edges = data_folder("files") / "air_routes/air-routes-latest-edges.csv"
     return truth, nw.read(edges, path, "country", edges_where="label=route", only="type=airport", ignore="*")
 
 

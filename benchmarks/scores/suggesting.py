@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import scipy.sparse as sp
-from harness import graph, isolated, print_table, run_parts, synthetic, timed
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
@@ -14,6 +13,8 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
 import nodewise as nw
+from benchmarks.data.graphs import graph, synthetic
+from benchmarks.harness import isolated, print_table, run_parts, timed
 
 ROUNDS = 5
 """Each round asks for two labels a class."""

@@ -1,6 +1,6 @@
 """The labelling page: time from a key press to the next node, and labels lost to ``kill -9``.
 
-python benchmarks/labelling.py [latency | kills] [--nodes N]
+python -m benchmarks.speed.labelling [latency | kills] [--nodes N]
 """
 
 import argparse
@@ -10,16 +10,17 @@ import tempfile
 import time
 from pathlib import Path
 
-import harness
 import numpy as np
 
 import nodewise as nw
+from benchmarks import harness
+from benchmarks.data import graphs
 from nodewise.io.store import Store
 from nodewise.labelling.model import Settings
 from nodewise.labelling.server import listen, serve
 from nodewise.labelling.session import Session
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
 from browsers import chromium, watched_page
 from servers import kill_while_labelling
 
@@ -41,7 +42,7 @@ STOPWATCH = """() => {
 
 
 def facebook_pages():
-    folder = harness.DATA / "files" / "facebook_pages"
+    folder = harness.data_folder("files") / "facebook_pages"
     network, truth = nw.read(
         folder / "facebook_edges.csv",
         folder / "facebook_target.csv",
@@ -52,7 +53,7 @@ def facebook_pages():
 
 
 def synthetic(nodes):
-    graph = harness.synthetic(nodes)
+    graph = graphs.synthetic(nodes)
     return nw.Network(graph.adjacency, graph.features), dict(
         zip(map(str, range(nodes)), map(str, graph.truth), strict=True)
     )

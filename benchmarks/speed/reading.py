@@ -1,6 +1,6 @@
 """From a CSV edge list with text ids to a Network, beside pandas.read_csv and factorize.
 
-    python benchmarks/reading.py [ROWS]
+    python -m benchmarks.speed.reading [ROWS]
 
 Each contender runs in a new process and reads a two-row file first, so that imports are not timed.
 pandas stops at the codes; nodewise also merges repeated edges, builds the adjacency matrix and
@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from harness import isolated, print_table, timed
+
+from benchmarks.harness import isolated, print_table, timed
 
 
 def write_edges(path, rows):

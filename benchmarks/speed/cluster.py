@@ -1,6 +1,6 @@
 """``classify`` from Parquet to Parquet: on one machine, and on four workers with under half its memory each.
 
-Usage: cluster.py [NODES]
+python -m benchmarks.speed.cluster [NODES]
 """
 
 import collections
@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from harness import isolated, print_table, synthetic, timed
 
 import nodewise as nw
+from benchmarks.data.graphs import synthetic
+from benchmarks.harness import isolated, print_table, timed
 from nodewise.cluster.connection import connect, local_cluster
 from nodewise.cluster.rows import ClusterRows
 

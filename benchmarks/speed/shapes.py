@@ -1,15 +1,15 @@
 """Every public function on awkward networks, at two sizes, to find what grows faster than its job.
 
-Usage: shapes.py [SHAPE...]
+python -m benchmarks.speed.shapes [SHAPE...]
 """
 
 import sys
 
 import numpy as np
 import scipy.sparse as sp
-from harness import isolated, print_table, timed
 
 import nodewise as nw
+from benchmarks.harness import isolated, print_table, timed
 
 
 def blocks(size, classes=4, alike=0.7):

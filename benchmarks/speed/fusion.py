@@ -1,6 +1,6 @@
 """The speed of the fusion methods, each beside its peer.
 
-    python benchmarks/fusion_speed.py [nested] [permutations] [eigenvectors] [scale] [--sizes N ...]
+    python -m benchmarks.speed.fusion [nested] [permutations] [eigenvectors] [scale] [--sizes N ...]
 
 nested        one run of 5 x 5 folds on Cora, against dense SciPy and GridSearchCV with the same grids
 permutations  999 permutations of each class on Cora, against PySAL's esda
@@ -12,10 +12,8 @@ import argparse
 import time
 import warnings
 
-import harness
 import numpy as np
 import scipy.linalg
-from fusion_study import PAPER_METHODS, load
 from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV
@@ -23,6 +21,9 @@ from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import LinearSVC
 
 import nodewise as nw
+from benchmarks import harness
+from benchmarks.data import graphs
+from benchmarks.studies.fusion import PAPER_METHODS, load
 from nodewise.compute.rows.threads import thread_count
 from nodewise.data import Labels
 from nodewise.evaluation.protocol import rotating_splits
@@ -152,7 +153,7 @@ def permutations(options):
 
 
 def eigenvectors(options, tolerance=1e-4):
-    adjacency = harness.graph("facebook_pages").adjacency
+    adjacency = graphs.graph("facebook_pages").adjacency
     links = nw.Network(adjacency).adjacency.astype(float)
 
     def moran(matrix, block):
@@ -189,7 +190,7 @@ def versus(work, ours, peer, theirs, note):
 
 
 def classify_synthetic(method, nodes):
-    graph = harness.synthetic(nodes)
+    graph = graphs.synthetic(nodes)
     labels = graph.labels(np.flatnonzero(graph.splits["few"][0]))
     start = time.perf_counter()
     prediction = nw.classify(nw.Network(graph.adjacency, graph.features), labels, method)

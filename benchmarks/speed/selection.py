@@ -1,6 +1,6 @@
 """Speed of the structural measures, ``lbp`` and ``ica``, beside their peers.
 
-    python benchmarks/selection_speed.py [betweenness] [pagerank] [clustering] [lbp] [million]
+    python -m benchmarks.speed.selection [betweenness] [pagerank] [clustering] [lbp] [million]
 
 Our times start from a ``Network`` with nothing computed, the peers' from their own built graph.
 PGMax needs an environment of its own: name its Python with ``--pgmax``.
@@ -12,11 +12,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import harness
 import numpy as np
 import scipy.sparse as sp
 
 import nodewise as nw
+from benchmarks import harness
+from benchmarks.data import graphs
 from nodewise.compute.graph.beliefs import Edges, propagate_beliefs
 from nodewise.compute.rows.threads import thread_count
 from nodewise.data import Labels
@@ -50,7 +51,7 @@ def row(work, peer, our_run, peer_run):
 def betweenness(options):
     import igraph
 
-    adjacency = harness.graph("lastfm").adjacency
+    adjacency = graphs.graph("lastfm").adjacency
     count = adjacency.shape[0]
     peer = igraph.Graph(count, edge_list(adjacency))
     expected = harness.timed(lambda: np.array(peer.betweenness()) * 2 / ((count - 1) * (count - 2)))
@@ -62,7 +63,7 @@ def pagerank(options):
     import networkit
 
     networkit.setNumberOfThreads(thread_count())
-    adjacency = harness.synthetic(options.nodes, columns=1).adjacency
+    adjacency = graphs.synthetic(options.nodes, columns=1).adjacency
     peer = networkit.GraphFromCoo(tuple(edge_list(adjacency).T.astype(np.uint64, order="C")), n=options.nodes)
 
     def run():
@@ -78,7 +79,7 @@ def pagerank(options):
 def clustering(options):
     import igraph
 
-    adjacency = harness.synthetic(options.nodes, columns=1).adjacency
+    adjacency = graphs.synthetic(options.nodes, columns=1).adjacency
     peer = igraph.Graph(options.nodes, edge_list(adjacency))
     values, seconds = harness.timed(lambda: peer.transitivity_local_undirected(mode="zero"), repeats=2)
     work = f"clustering, {options.nodes:,} nodes"
@@ -102,7 +103,7 @@ def numpy_beliefs(edges, potentials, psi):
 
 def lbp(options):
     """The same field and the same undamped rounds for all. PGMax's building and compiling are not timed."""
-    graph = harness.graph("lastfm")
+    graph = graphs.graph("lastfm")
     network = nw.Network(graph.adjacency)
     labels = Labels.of(network, graph.labels(np.flatnonzero(graph.truth >= 0)[::10]))
     potentials = np.tile(np.log(class_prior(labels), dtype=np.float32), (len(network), 1))
@@ -123,14 +124,14 @@ def lbp(options):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "field.npz"
             np.savez(path, edges=edges, potentials=potentials, psi=1 + shift, rounds=ROUNDS)
-            subprocess.run([options.pgmax, Path(__file__).with_name("pgmax_peer.py"), path], check=True)
+            subprocess.run([options.pgmax, "-m", "benchmarks.peers.pgmax_beliefs", path], check=True)
             answer = np.load(path)
             rows.append(row(work, "PGMax", mine, (answer["beliefs"], float(answer["seconds"]))))
     return rows
 
 
 def classify(method, nodes):
-    graph = harness.synthetic(nodes)
+    graph = graphs.synthetic(nodes)
     known = graph.splits["few"][0]
     labels = graph.labels(np.flatnonzero(known))
     found, seconds = harness.timed(

@@ -1,15 +1,15 @@
 """How far the fusion methods' estimators are from the exact answers, with 20% of the nodes labelled.
 
-python benchmarks/fusion_estimators.py
+python -m benchmarks.studies.fusion_estimators
 """
 
 from unittest import mock
 
-import harness
 import numpy as np
-from fusion_study import TITLES, load
 
 import nodewise as nw
+from benchmarks import harness
+from benchmarks.studies.fusion import TITLES, load
 from nodewise import methods
 from nodewise.data import Labels
 from nodewise.evaluation.protocol import rotating_splits

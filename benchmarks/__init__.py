@@ -1,0 +1,1 @@
+"""Every figure in the manual. From the project's root: ``python -m benchmarks.speed.classify``."""

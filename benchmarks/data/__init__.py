@@ -1,0 +1,1 @@
+"""Loading, generating and converting the data sets."""

@@ -1,0 +1,1 @@
+"""What nodewise is measured against."""
