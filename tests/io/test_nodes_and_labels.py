@@ -111,7 +111,7 @@ def test_bad_labels_are_refused(save, pair, content, message):
 
 def test_a_measurement_is_no_target():
     nodes = pd.DataFrame({"id": range(300), "income": np.arange(300) * 7})
-    with pytest.raises(nw.InputError, match=r"300 different values.*ranges.*--as-classes"):
+    with pytest.raises(nw.InputError, match=r"300 different values.*ranges.*as_classes=True"):
         nw.read(RING, nodes, "income")
     assert len(nw.read(RING, nodes, "income", as_classes=True)[1]) == 300
 

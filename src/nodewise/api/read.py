@@ -24,6 +24,7 @@ def read(
     unlabelled: Any = None,
     as_classes: bool = False,
     only: Conditions = None,
+    group: str | None = None,
     directed: bool | None = None,
     weight: str | None = None,
     source_column: str | None = None,
@@ -49,8 +50,11 @@ def read(
         id: the node table's id column. By default, the one that holds the edges' ends.
         ignore: node columns that are not to be features.
         unlabelled: values that mean "no label", besides an empty cell.
-        as_classes: take every value of the target as a class, even if it looks like a measurement.
+        as_classes: take every value of the target as a class, even if the values look like a measurement or
+            differ only in case.
         only: ``{"column": value}`` or ``"column=value"``: the nodes to predict and suggest.
+        group: the node column that says which nodes belong together, such as a household or a site.
+            Validation then hides whole groups.
         directed: whether edges have a direction. By default, only if the format says so.
         weight: the edge column of weights, or ``"none"``. By default, one that is named as a weight.
         source_column: the edge list's column of sources.
@@ -72,8 +76,10 @@ def read(
         id=spell(id),
         ignore=_texts(ignore),
         unlabelled=_texts(unlabelled),
-        as_classes=as_classes,
+        as_classes=as_classes
+        or any(isinstance(one, GivenLabels) and one.as_classes for one in _several(labels)),
         only=_conditions(only),
+        group=spell(group),
         directed=directed,
         weight=spell(weight),
         source_column=spell(source_column),

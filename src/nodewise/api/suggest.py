@@ -32,7 +32,7 @@ class Suggestions(list[Any]):
         ``answers`` maps ids to classes, or lists one class for each suggestion.
         """
         lookup: Any = answers if hasattr(answers, "keys") else dict(zip(self, answers, strict=True))
-        before: Any = {} if earlier is None else earlier
+        before: Any = earlier.by_id() if isinstance(earlier, Labels) else {} if earlier is None else earlier
         labels = before.copy() if isinstance(before, GivenLabels) else GivenLabels(before.items())
         for node, origin in zip(self, self.origins, strict=True):
             if node in lookup:

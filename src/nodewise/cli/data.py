@@ -51,9 +51,13 @@ _DATA_OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--as-classes": {
         "is_flag": True,
-        "help": "Take every target value as a class, even if it looks like a measurement.",
+        "help": "Take every target value as a class: measurements too, and Aa apart from AA.",
     },
     "--only": {"metavar": "COLUMN=VALUE", "multiple": True, "help": "Predict and suggest only these nodes."},
+    "--group": {
+        "metavar": "COLUMN",
+        "help": "Nodes that share a value here, such as a household, are validated together.",
+    },
     "--directed/--undirected": {
         "default": None,
         "help": "Whether edges have a direction.  [default: only if the format says so]",

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from nodewise.cli import commands
-from nodewise.errors import InputError
+from nodewise.errors import InputError, at_terminal
 
 
 class _Refusal(click.ClickException):
@@ -28,7 +28,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with at_terminal():
+                return super().invoke(ctx)
         except InputError as error:
             raise _Refusal(str(error)) from None
         except BrokenPipeError:

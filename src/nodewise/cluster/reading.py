@@ -160,12 +160,13 @@ def _interpret(
     named = [network.find(ids) for source in label_sources for ids in _possible_ids(source, options)]
     with_labels = np.setdiff1d(np.concatenate([given, sample[:1], *named]), [-1])
     labelled_rows = network.table_rows(with_labels, [ID, target] if target else [ID])
-    label_reader, labels = _read_rows(labelled_rows, label_sources, replace(options, ignore=()))
+    label_reader, labels = _read_rows(labelled_rows, label_sources, replace(options, ignore=(), group=None))
 
     sampled = network.table_rows(np.union1d(sample, given[:: 1 + len(given) // _SAMPLE]))
     # The labelled rows join the sample only so that the guards against leaks have something to test.
     sample_reader, _ = _read_rows(sampled, [], replace(options, target=target, as_classes=True))
     network.features = sample_reader.features.take(slice(0, 0))
+    network.group = sample_reader.group
     _encode(network, sample_reader.features, options)
     of_labels, of_sample = (vars(reader)["reading"].facts for reader in (label_reader, sample_reader))
     notes = [note for note in (*of_labels["notes"], *of_sample["notes"]) if "self-loop" not in note]

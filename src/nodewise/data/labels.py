@@ -1,7 +1,8 @@
 """Labels as users hold them (id to class), and as methods need them (position to class number)."""
 
+import logging
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, TypeAlias
 
@@ -10,10 +11,11 @@ import pandas as pd
 
 from nodewise.compute.rows.partitions import within
 from nodewise.compute.types import Array
+from nodewise.data.classes import as_class_codes
 from nodewise.data.network import Network
 from nodewise.errors import InputError, did_you_mean
 
-MAX_CLASSES = 5000
+_log = logging.getLogger("nodewise")
 
 
 class Origin(IntEnum):
@@ -28,20 +30,31 @@ class Origin(IntEnum):
 
 
 class GivenLabels(dict[Any, Any]):
-    """A dict from id to class that also knows its column's name and where each label came from."""
+    """A dict from id to class that also knows its column's name and where each label came from.
+
+    Args:
+        labels: each labelled id's class.
+        origins: how the nodes were chosen, where they did not come with the data.
+        name: what the labels say, such as ``"segment"``.
+        as_classes: take every value as a class, even if the values look like a measurement or differ
+            only in case.
+    """
 
     def __init__(
         self,
         labels: Mapping[Any, Any] | Iterable[tuple[Any, Any]] = (),
         origins: Mapping[Hashable, Origin] | None = None,
         name: str = "label",
+        *,
+        as_classes: bool = False,
     ) -> None:
         super().__init__(labels)
         self.origins = dict(origins or {})
         self.name = name
+        self.as_classes = as_classes
 
     def copy(self) -> "GivenLabels":
-        return GivenLabels(self, self.origins, self.name)
+        return GivenLabels(self, self.origins, self.name, as_classes=self.as_classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +66,15 @@ class Labels:
     classes: Array
     origins: Array
     name: str = "label"
+    ids: Array | None = None
+    """The labelled nodes' ids. Labels that a method makes for its own use go without."""
+    as_classes: bool = False
 
     @staticmethod
     def of(network: Network, labels: "LabelsLike | None") -> "Labels":
         """Match labels to a network by id. Missing values and empty strings are no label."""
         if isinstance(labels, Labels):
-            return labels
+            return labels._on(network)
         if isinstance(labels, pd.Series):
             ids, values = labels.index.to_flat_index(), labels.reset_index(drop=True).astype(object)
         elif labels is None or isinstance(labels, Mapping):
@@ -72,21 +88,41 @@ class Labels:
         known = (values.notna() & (values != "")).to_numpy()
         ids, values = ids[known], values[known]
         nodes, first, group = np.unique(network.positions(ids), return_index=True, return_inverse=True)
-        codes, classes = _encode(values)
+        name = labels.name if isinstance(labels, GivenLabels | pd.Series) else None
+        name = "label" if name is None else str(name)
+        as_classes = isinstance(labels, GivenLabels) and labels.as_classes
+        codes, classes = _encode(values, name, as_classes)
         if len(clashes := np.flatnonzero(codes != codes[first][group])):
             raise InputError(f"Node {ids[clashes[0]]!r} has two different labels. Keep one.")
         origins = np.zeros(len(nodes), np.int8)
         if chosen := getattr(labels, "origins", None):
             origins[:] = [chosen.get(node, Origin.GIVEN) for node in ids[first]]
-        name = labels.name if isinstance(labels, GivenLabels | pd.Series) else None
-        return Labels(nodes, codes[first], classes, origins, "label" if name is None else str(name))
+        return Labels(nodes, codes[first], classes, origins, name, ids[first].to_numpy(), as_classes)
+
+    def _on(self, network: Network) -> "Labels":
+        """The same labels, at their ids' positions in this network."""
+        if self.ids is None:
+            return replace(self, ids=network.ids[self.nodes]) if network.on_one_machine else self
+        nodes = network.positions(self.ids)
+        return self if np.array_equal(nodes, self.nodes) else replace(self, nodes=nodes)[np.argsort(nodes)]
+
+    def by_id(self) -> GivenLabels:
+        """The labels as a dict, with their name and origins."""
+        assert self.ids is not None, "only labels that were matched to a network know their ids"
+        ids = self.ids.tolist()
+        origins = {ids[at]: Origin(self.origins[at]) for at in np.flatnonzero(self.origins)}
+        pairs = zip(ids, self.classes[self.codes].tolist(), strict=True)
+        return GivenLabels(pairs, origins, self.name, as_classes=self.as_classes)
 
     def __len__(self) -> int:
         return len(self.nodes)
 
     def __getitem__(self, keep: Array | slice) -> "Labels":
         """Some of the labels, by mask or ascending positions. The classes stay, even if now empty."""
-        return Labels(self.nodes[keep], self.codes[keep], self.classes, self.origins[keep], self.name)
+        ids = None if self.ids is None else self.ids[keep]
+        return replace(
+            self, nodes=self.nodes[keep], codes=self.codes[keep], origins=self.origins[keep], ids=ids
+        )
 
     @property
     def class_count(self) -> int:
@@ -123,13 +159,17 @@ class Labels:
 LabelsLike: TypeAlias = Mapping[Any, Any] | pd.Series | Labels
 
 
-def _encode(values: "pd.Series[Any]") -> tuple[Array, Array]:
+def _encode(values: "pd.Series[Any]", name: str, as_classes: bool) -> tuple[Array, Array]:
     codes, found = pd.factorize(values)
-    if len(found) > MAX_CLASSES:
-        raise InputError(
-            f"The labels have {len(found):,} different values; the limit is {MAX_CLASSES:,} classes. "
-            "Is this an id or a measurement? Group the values into classes first."
-        )
-    classes = found.infer_objects()
+    codes, kept, notes = as_class_codes(
+        codes,
+        [str(value) for value in found],
+        subject="The target" if name == "label" else repr(name),
+        as_classes=as_classes,
+        insist="nodewise.GivenLabels(labels, as_classes=True)",
+    )
+    for note in notes:
+        _log.warning("Note: %s.", note)
+    classes = found[kept].infer_objects()
     order = np.argsort(classes.map(str) if classes.dtype == object else classes)
     return np.argsort(order)[codes], classes.to_numpy()[order]

@@ -11,6 +11,7 @@ class Options:
     unlabelled: tuple[str, ...] = ()
     as_classes: bool = False
     only: tuple[str, ...] = ()
+    group: str | None = None
     directed: bool | None = None
     weight: str | None = None
     source_column: str | None = None

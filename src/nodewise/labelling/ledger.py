@@ -9,7 +9,7 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Origin
-from nodewise.data.labels import MAX_CLASSES
+from nodewise.data.classes import MAX_CLASSES
 from nodewise.errors import InputError
 from nodewise.io.store import Decision, Step, Store
 

@@ -1,6 +1,6 @@
 """Ranking when every label is of the one class that is sought."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def with_other_class(labels: Labels) -> Labels:
     """The same labels with a second, empty class for everything else."""
     name = labels.classes[0]
     classes = np.array([name, f"not {name}"], object)
-    return Labels(labels.nodes, labels.codes, classes, labels.origins, labels.name)
+    return replace(labels, classes=classes)
 
 
 @dataclass(frozen=True)

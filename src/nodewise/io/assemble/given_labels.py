@@ -1,9 +1,7 @@
 """Labels from the target column, label sheets and stores, merged into one class a node."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,13 +13,13 @@ import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Origin
-from nodewise.data.labels import MAX_CLASSES
-from nodewise.errors import InputError
+from nodewise.data.classes import ONE_LABEL, as_class_codes
+from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.node_table import Keyed
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import Cells, counted, examples, is_list, is_text, locate, mask_of, take, whole
-from nodewise.io.tables.layout import MISSING, is_number
+from nodewise.io.tables.layout import MISSING
 from nodewise.io.tables.names import fold, is_place, match_column
 from nodewise.io.tables.table import Table
 
@@ -133,10 +131,19 @@ def combine(
     if options.target and not is_place(options.target):
         name = next((s.name for s in sources if fold(s.name) == fold(options.target)), options.target)
     if not sum(len(source.nodes) for source in sources):
-        return GivenLabels(name=name)
+        return GivenLabels(name=name, as_classes=options.as_classes)
     coded = pc.dictionary_encode(pa.concat_arrays([source.text for source in sources]))
-    codes, classes = _merge_spellings(coded.indices.to_numpy(), coded.dictionary.to_pylist(), notes)
-    _check_classes(classes, codes, name, sources[0].table.origin, options, notes)
+    spellings = coded.dictionary.to_pylist()
+    codes, kept, merges = as_class_codes(
+        coded.indices.to_numpy(),
+        spellings,
+        subject=f"{sources[0].table.origin}: {name!r}",
+        as_classes=options.as_classes,
+        insist=option("as_classes", True),
+        integers_are_codes=bool(_NAMED_AS_CLASSES.search(fold(name))),
+    )
+    classes = [spellings[at] for at in kept]
+    notes += [*merges, *(() if options.as_classes else _doubts(classes, codes))]
     nodes, origins = (
         np.concatenate([getattr(source, part) for source in sources]) for part in ("nodes", "origins")
     )
@@ -165,7 +172,8 @@ def combine(
     values = _own_values(sources, codes, classes)[codes[standing[labelled]]]
     picked = labelled[chosen[labelled] > 0]
     how = dict(zip(originals[picked].tolist(), map(Origin, chosen[picked].tolist()), strict=True))
-    return GivenLabels(zip(originals[labelled].tolist(), values.tolist(), strict=True), how, name)
+    pairs = zip(originals[labelled].tolist(), values.tolist(), strict=True)
+    return GivenLabels(pairs, how, name, as_classes=options.as_classes)
 
 
 def _place(sources: Sequence[Source], at: int) -> str:
@@ -182,7 +190,7 @@ def _with_single_items(rows: Keyed, column: int) -> Table:
     if (lengths > 1).any():
         at = int((lengths > 1).argmax())
         raise InputError(
-            f"{table.place(at)}: the node {rows.ids[at].as_py()!r} has several labels. {_ONE_LABEL}"
+            f"{table.place(at)}: the node {rows.ids[at].as_py()!r} has several labels. {ONE_LABEL}"
         )
     items = take(lists.flatten(), np.where(lengths, np.cumsum(lengths) - 1, -1))
     return replace(
@@ -190,61 +198,17 @@ def _with_single_items(rows: Keyed, column: int) -> Table:
     )
 
 
-_ONE_LABEL = "A node takes one label: keep the main one, or make a yes/no column for each class."
-
-
-def _merge_spellings(codes: Array, spellings: list[str], notes: list[str]) -> tuple[Array, list[str]]:
-    """Labels that differ only in case, spacing or a trailing .0 take their commonest spelling."""
-    counts = np.bincount(codes)
-    groups: dict[str, list[int]] = {}
-    for code in np.argsort(-counts, kind="stable").tolist():
-        key = " ".join(unicodedata.normalize("NFKC", spellings[code]).casefold().split())
-        groups.setdefault(re.sub(r"^(-?\d+)\.0$", r"\1", key), []).append(code)
-    merged = np.empty(len(spellings), np.intp)
-    for number, members in enumerate(groups.values()):
-        merged[members] = number
-    for members in [members for members in groups.values() if len(members) > 1][:10]:
-        others = ", ".join(repr(spellings[code]) for code in members[1:])
-        notes.append(f"the label {spellings[members[0]]!r} is also spelt {others}; these are one class")
-    return merged[codes], [spellings[members[0]] for members in groups.values()]
-
-
-def _check_classes(
-    classes: list[str], codes: Array, name: str, origin: str, options: Options, notes: list[str]
-) -> None:
-    count, anyway = len(classes), "If these really are classes, pass --as-classes."
-    opening = f"{origin}: {name!r} has {count:,} different values ({', '.join(classes[:3])}, ...)"
-    if count > MAX_CLASSES:
-        raise InputError(
-            f"{opening}; the limit is {MAX_CLASSES:,} classes. "
-            "Is it an id or a measurement? Group the values first."
-        )
-    if options.as_classes:
-        return
-    numbers = [value for value in classes if is_number(value)]
-    if len(numbers) >= 0.95 * count:
-        fractions = sum(not re.fullmatch(r"-?\d+(\.0)?", value) for value in numbers)
-        if fractions > 20 or (count >= 100 and not _NAMED_AS_CLASSES.search(fold(name))):
-            raise InputError(
-                f"{opening}, so it looks like a measurement. nodewise predicts classes: "
-                f"cut it into a few ranges first. {anyway}"
-            )
+def _doubts(classes: list[str], codes: Array) -> Iterator[str]:
+    """Notes on classes that may not have been meant as such."""
     known = set(classes)
-    for value in classes:
-        parts = [part.strip() for part in re.split("[;|,]", value)]
-        if len(parts) > 1 and known.issuperset(parts) and not is_number(value):
-            raise InputError(
-                f"{origin}: {value!r} in {name!r} gives a node several labels. {_ONE_LABEL} {anyway}"
-            )
-    sizes = Counter(dict(zip(classes, np.bincount(codes).tolist(), strict=True)))
-    for value in classes:
+    for value, size in zip(classes, np.bincount(codes).tolist(), strict=True):
         if value.lower() in {*MISSING, "unknown", "#n/a"}:
-            notes.append(
-                f"{value!r} is taken as a class ({counted(sizes[value], 'node')}); "
-                f"if it means no label, pass --unlabelled '{value}'"
+            yield (
+                f"{value!r} is taken as a class ({counted(size, 'node')}); "
+                f"if it means no label, pass {option('unlabelled', value)}"
             )
         elif value[-1] in ".,;!" and value[:-1] in known:
-            notes.append(
+            yield (
                 f"{value!r} and {value[:-1]!r} are taken as two classes; "
                 "if they are one, correct the spelling"
             )

@@ -60,7 +60,7 @@ def load(
     only = columns.only()
     features = columns.features(tuple(matrix for _, matrix in matrices), labels.name, target, only)
     links = link(graph, nodes.of_graph, len(ids), options)
-    network = Network(links.adjacency, features, originals, links.directed, only=only)
+    network = Network(links.adjacency, features, originals, links.directed, only=only, group=columns.group())
 
     tables = [graph.edges, *(part.rows.table for part in joined), *(source.table for source in sources)]
     notes[:0] = dict.fromkeys(note for table in tables for note in table.notes)

@@ -12,7 +12,7 @@ import pandas as pd
 from nodewise.compute.types import Array
 from nodewise.data.columns import Role, ignored, roles_of
 from nodewise.data.features import Features, Matrix, distinct_names
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.io.assemble import given_labels
 from nodewise.io.assemble.leaks import filled_only_where_labelled
 from nodewise.io.assemble.node_table import Keyed
@@ -87,6 +87,16 @@ class NodeColumns:
             if name in names
         }
         return Table.of(self._origin, columns, self._count).where(self._options.only, "--only")
+
+    def group(self) -> str | None:
+        """The name of the column of groups, which stays in the table whatever its role."""
+        if self._options.group is None:
+            return None
+        if (name := self._find(self._options.group, option("group"))) == self._target:
+            raise InputError(
+                f"{name!r} is the target, so {option('group')} cannot take it. Name another column."
+            )
+        return name
 
     def features(
         self,

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.spelling import is_number
 from nodewise.errors import InputError
 from nodewise.io.options import Options
 from nodewise.io.tables import layout
@@ -142,12 +143,12 @@ def _mismatch(table: Table, column: int, known: Cells, count: str, remedy: str) 
 def _has_header(table: Table, known: Cells, holds: Holds, options: Options) -> bool:
     rows = [table.row(at) for at in range(min(len(table), 40))]
     first, is_known = rows[0], locate(pa.array(rows[0], pa.string()), known) >= 0
-    if is_known[0] and not layout.is_number(first[0]):
+    if is_known[0] and not is_number(first[0]):
         return fold(first[0]) == "id" and header_test(holds, options)(first[1:])
     if header_test(holds, options)(first) or layout.names_over_numbers(rows) or not first[0]:
         return not (is_known[0] and not any(map(is_id_name, first)) and options.target not in first)
     recurs = any(cell and cell == row[at] for row in rows[1:] for at, cell in enumerate(first))
-    numbers = any(map(layout.is_number, first)) and not is_id_name(first[0]) and fold(first[0]) != "name"
+    numbers = any(map(is_number, first)) and not is_id_name(first[0]) and fold(first[0]) != "name"
     return not (is_known.any() or recurs or numbers or table.ragged)
 
 

@@ -5,6 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodewise.data.spelling import is_number
 from nodewise.io.options import Options
 from nodewise.io.tables import layout
 from nodewise.io.tables.cells import (
@@ -25,7 +26,7 @@ def has_header(table: Table, options: Options, nodes: Table | None) -> bool:
     expected = header_test("edges", options)(first)
     if (expected and min(map(len, first[:2])) > 1) or (not first[0] and len(first) > 2):
         return True
-    if any(map(layout.is_number, first[:2])):  # pandas numbers the columns that have no name
+    if any(map(is_number, first[:2])):  # pandas numbers the columns that have no name
         return len(first) > 2 and first == [str(at) for at in range(len(first))] and not _recurs(table, first)
     if _recurs(table, first):
         return False

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.spelling import is_number
 from nodewise.errors import InputError
 from nodewise.io.graphs.adjacency_list import from_lists, is_adjacency_list
 from nodewise.io.graphs.edge_header import has_header
 from nodewise.io.graphs.graph import Graph, can_name, from_matrix
 from nodewise.io.options import Options
-from nodewise.io.tables import layout
 from nodewise.io.tables.cells import (
     Cells,
     are_integers,
@@ -105,7 +105,7 @@ def _likeliest_ends(table: Table) -> tuple[int, int]:
 
 def _is_total(table: Table, ends: tuple[int, int], word: str) -> bool:
     last = [table.text(at, slice(len(table) - 1, None))[0].as_py() for at in ends]
-    numeric_ids = all(layout.is_number(table.text(at, slice(1))[0].as_py() or "") for at in ends)
+    numeric_ids = all(is_number(table.text(at, slice(1))[0].as_py() or "") for at in ends)
     return None in last or (word in last and numeric_ids)
 
 
@@ -156,7 +156,7 @@ def _without_float_spelling(table: Table, pair: list[Cells]) -> list[Cells]:
 
 def _without_gap_markers(table: Table, ids: Cells, codes: Array) -> tuple[Cells, Array]:
     """Among ids that are numbers, NA or NULL is a missing end. As a node it would be a hub."""
-    if len(ids) < 10 or sum(layout.is_number(node) for node in ids[:10].to_pylist()) < 7:
+    if len(ids) < 10 or sum(is_number(node) for node in ids[:10].to_pylist()) < 7:
         return ids, codes
     words = ~mask_of(pc.match_substring_regex(ids, r"^-?\d+(\.0)?$"))
     gaps = mask_of(pc.is_in(pc.utf8_lower(ids), GAPS))
@@ -216,7 +216,7 @@ def _as_matrix(table: Table, options: Options) -> Graph | None:
         return replace(
             from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values)), ids=ids, originals=None
         )
-    if len(table) == width > 4 and all(map(layout.is_number, table.row(0))):
+    if len(table) == width > 4 and all(map(is_number, table.row(0))):
         values = np.column_stack([as_numbers(table, at, options) for at in range(width)])
         return from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values))
     return None

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from nodewise.data.features import distinct_names
+from nodewise.data.spelling import is_number
 from nodewise.errors import InputError
 from nodewise.io.files import read_text
 from nodewise.io.graphs.graph import Graph, can_name, numbers_as_ids
 from nodewise.io.tables.cells import Cells, as_text
-from nodewise.io.tables.layout import is_number
 from nodewise.io.tables.table import Table
 
 _VERTEX = re.compile(r'(\S+)\s*(?:"(.*?)"(?=\s|$)|([^"\s]\S*)|$)\s*(.*)')

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from nodewise.data.spelling import is_number
 from nodewise.errors import InputError
 from nodewise.io.files import read_utf8
 from nodewise.io.tables import layout
@@ -150,7 +151,7 @@ def _tidy(body: bytes, separator: str, width: int) -> list[Cells] | None:
 def _strict(path: Path, body: bytes, separator: str, start: int, width: int) -> list[Cells]:
     records = _records(path, body.decode(), separator, start)
     (line, first), *top = itertools.islice(records, 50)
-    data, worded = [row for _, row in top if row], not any(map(layout.is_number, first))
+    data, worded = [row for _, row in top if row], not any(map(is_number, first))
     # R leaves its row names' column unnamed; some programs end every row but the header with a separator.
     if len(first) == width - 1 and worded and len(data) > 2 and all(len(row) == width for row in data):
         first = ["", *first] if any(row[-1].strip() for row in data) else [*first, ""]

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from nodewise.data.spelling import is_number
+
 Row: TypeAlias = Sequence[str]
 """Trimmed cells."""
 HeaderTest: TypeAlias = Callable[[Row], bool]
@@ -12,7 +14,6 @@ HeaderTest: TypeAlias = Callable[[Row], bool]
 
 _MOST_TITLE_ROWS = 15
 _COMMENT = re.compile(r"\s*(```|[#%]+(\s|$|[-=]{2})|[#%]{2}|// )")
-_NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?")
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "--", "–", "—", "?", ".", "\\n"]
 )
@@ -21,10 +22,6 @@ MISSING = frozenset(
 def is_comment(line: str) -> bool:
     """``#python`` may be an id, so a comment needs a space after its mark."""
     return bool(_COMMENT.match(line))
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
 
 
 def filled(row: Row) -> int:
