@@ -26,8 +26,8 @@ class ClusterNetwork(Network):
     on_one_machine = False
 
     def __init__(self, rows: ClusterRows, buckets: Buckets, directed: bool) -> None:
-        self.rows, self.buckets, self.directed = rows, buckets, directed
-        self.features, self.only, self.group, self.reading = Features(), None, None, None
+        self.buckets = buckets
+        self._set_up(rows, directed, Features())
 
     def __len__(self) -> int:
         return self.rows.count

@@ -53,13 +53,22 @@ class Network:
             ids = adjacency.index if ids is None else ids
             adjacency = adjacency[adjacency.index]
         self.adjacency: Sparse = clean_adjacency(adjacency, directed)
-        self.directed = directed
         self._index = _as_index(ids, len(self))
-        self.features = Features.of(features, self._index)
-        self.only = None if only is None else _as_mask(only, len(self))
-        self.group = None if group is None else self.features.column_named(group)
-        self.reading = reading
-        self.rows: Rows = LocalRows(len(self))
+        self._set_up(LocalRows(len(self)), directed, Features.of(features, self._index), only, group, reading)
+
+    def _set_up(
+        self,
+        rows: Rows,
+        directed: bool,
+        features: Features,
+        only: Array | None = None,
+        group: str | None = None,
+        reading: Any = None,
+    ) -> None:
+        """What every network has, wherever its rows live."""
+        self.rows, self.directed, self.features, self.reading = rows, directed, features, reading
+        self.only = None if only is None else _as_mask(only, rows.count)
+        self.group = None if group is None else features.column_named(group)
 
     def __len__(self) -> int:
         return int(self.adjacency.shape[0])

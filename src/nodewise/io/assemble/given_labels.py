@@ -27,7 +27,7 @@ _NAMED_AS_CLASSES = re.compile(r"class|label|categor|cluster|communit|group|code
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class LabelColumn:
     """The filled cells of one column of labels."""
 
     table: Table
@@ -50,7 +50,7 @@ def is_result(table: Table) -> bool:
     return bool((pc.mean(pc.is_in(sources, pa.array(["given", "predicted", "prior"]))).as_py() or 0) >= 0.5)
 
 
-def from_sheet(rows: Keyed, ids: Cells, options: Options) -> Source:
+def from_sheet(rows: Keyed, ids: Cells, options: Options) -> LabelColumn:
     return from_column(rows, _label_column(rows.table, options.target), ids, options)
 
 
@@ -72,7 +72,9 @@ def _label_column(table: Table, target: str | None) -> int:
     )
 
 
-def from_column(rows: Keyed, column: int, ids: Cells, options: Options, nodes: Array | None = None) -> Source:
+def from_column(
+    rows: Keyed, column: int, ids: Cells, options: Options, nodes: Array | None = None
+) -> LabelColumn:
     table, folded = rows.table, [fold(name) for name in rows.table.names]
     if is_list(table.columns[column]):
         table = _with_single_items(rows, column)
@@ -105,10 +107,10 @@ def from_column(rows: Keyed, column: int, ids: Cells, options: Options, nodes: A
         picked = mask_of(pc.is_valid(chosen)) & ("reason" in folded)
         origins = np.where(origins < 0, picked * Origin.SUGGESTED.value, origins).astype(np.int8)
     values = whole(table.columns[column]).take(kept) if table.in_memory else text.take(kept)
-    return Source(table, table.names[column], kept, nodes, text.take(kept), values, origins)
+    return LabelColumn(table, table.names[column], kept, nodes, text.take(kept), values, origins)
 
 
-def from_store(path: Path, ids: Cells, target: str | None) -> Source:
+def from_store(path: Path, ids: Cells, target: str | None) -> LabelColumn:
     stored = store.read_labels(path)
     if target is not None and not is_place(target) and fold(stored.name) not in ("label", fold(target)):
         raise InputError(
@@ -121,11 +123,11 @@ def from_store(path: Path, ids: Cells, target: str | None) -> Source:
         table.note(f"left out {counted(lost, 'label')} for nodes that are no longer in the network")
     text = pa.array(list(stored.values()), pa.string()).take(kept)
     origins = np.array([stored.origins[node] for node in stored], np.int8)[kept]
-    return Source(table, stored.name, kept, nodes[kept], text, text, origins, overrides=True)
+    return LabelColumn(table, stored.name, kept, nodes[kept], text, text, origins, overrides=True)
 
 
 def combine(
-    sources: Sequence[Source], ids: Cells, originals: pd.Index, options: Options, notes: list[str]
+    sources: Sequence[LabelColumn], ids: Cells, originals: pd.Index, options: Options, notes: list[str]
 ) -> GivenLabels:
     name = next((s.name for s in sources if not re.fullmatch(r"(?i)label|text|column \d+", s.name)), "label")
     if options.target and not is_place(options.target):
@@ -176,7 +178,7 @@ def combine(
     return GivenLabels(pairs, how, name, as_classes=options.as_classes)
 
 
-def _place(sources: Sequence[Source], at: int) -> str:
+def _place(sources: Sequence[LabelColumn], at: int) -> str:
     for source in sources:
         if at < len(source.rows):
             break
@@ -214,7 +216,7 @@ def _doubts(classes: list[str], codes: Array) -> Iterator[str]:
             )
 
 
-def _own_values(sources: Sequence[Source], codes: Array, classes: list[str]) -> Array:
+def _own_values(sources: Sequence[LabelColumn], codes: Array, classes: list[str]) -> Array:
     """Each class as text, or in its own type where it came from a Python object."""
     values = np.array(classes, object)
     typed = [s.values for s in sources if len(s.nodes)]

@@ -57,7 +57,7 @@ class NodeColumns:
             self._rows[part] = None if np.array_equal(part.nodes, np.arange(count)) else rows
         self._target: str | None = None
 
-    def target(self, ids: Cells, named_elsewhere: list[str]) -> given_labels.Source | None:
+    def target(self, ids: Cells, named_elsewhere: list[str]) -> given_labels.LabelColumn | None:
         """The labels in the target column. It may be absent if the label files go by its name."""
         wanted = self._options.target
         if wanted is None:
@@ -102,7 +102,7 @@ class NodeColumns:
         self,
         matrices: tuple[Matrix, ...],
         label_name: str,
-        target: given_labels.Source | None,
+        target: given_labels.LabelColumn | None,
         only: Array | None,
     ) -> Features:
         reasons = self._set_aside(label_name)
@@ -125,7 +125,7 @@ class NodeColumns:
                 roles[name] = ignored(reason)
         return Features(frame, matrices, roles)
 
-    def _compared(self, target: given_labels.Source, only: Array | None) -> tuple[Array, Array]:
+    def _compared(self, target: given_labels.LabelColumn, only: Array | None) -> tuple[Array, Array]:
         labelled, listed = np.zeros(self._count, bool), np.zeros(self._count, bool)
         labelled[target.nodes] = True
         listed[self._places[str(self._target)][0].nodes] = True

@@ -3,7 +3,7 @@
 from nodewise.evaluation.comparison import Comparison
 from nodewise.methods.registry import METHODS
 from nodewise.report import plots
-from nodewise.report.pages.parts import Figure, Page, Panel, Section, Table, counted, table_of
+from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section, counted, table_of
 from nodewise.report.plots.comparison import mean_accuracies
 
 _COLUMNS = {
@@ -47,7 +47,7 @@ def _numbers(comparison: Comparison) -> Section:
         panels.append(Panel(f"{dataset}, {features} features", "", table=ranked, wide=True))
     if known := [(name, METHODS[name].summary) for name in table["method"].unique() if name in METHODS]:
         panels.append(
-            Panel("The methods", "", table=Table(["Method", "What it does"], known, (0, 1)), wide=True)
+            Panel("The methods", "", table=PageTable(["Method", "What it does"], known, (0, 1)), wide=True)
         )
     lead = "± is the standard deviation over the splits. Macro-F1 counts small classes as much as large ones."
     return Section("The numbers", panels, lead)

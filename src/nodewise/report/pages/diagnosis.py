@@ -6,7 +6,7 @@ import pandas as pd
 
 from nodewise.insight.diagnosis import Diagnosis
 from nodewise.report import plots
-from nodewise.report.pages.parts import Figure, Page, Panel, Section, Table
+from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section
 from nodewise.report.plots.canvas import MOST_ROWS
 from nodewise.report.plots.diagnosis import INDICES, measure_title
 
@@ -87,7 +87,7 @@ def _likeness(diagnosis: Diagnosis) -> Section:
             "Each with its 90% interval; * marks what chance gives less than once in twenty times. Linked "
             "nodes are alike when Moran's I is high and the other two are low."
         )
-        table = Table(["Class or column", *INDICES.values()], rows)
+        table = PageTable(["Class or column", *INDICES.values()], rows)
         panels.append(Panel("The indices in full", reading, table=table, wide=True))
     return Section("Are linked nodes alike?", panels)
 
@@ -107,7 +107,7 @@ def _shape(diagnosis: Diagnosis) -> Section:
         ("Neighbours that link (clustering)", f"{profile.clustering:.2f}"),
         ("Strength of communities (modularity)", f"{profile.modularity:.2f}"),
     ]
-    panel = Panel(f"It is {profile.group_name}", profile.advice, table=Table(["Measure", "Value"], rows))
+    panel = Panel(f"It is {profile.group_name}", profile.advice, table=PageTable(["Measure", "Value"], rows))
     return Section("The shape of the network", [panel])
 
 

@@ -21,7 +21,7 @@ class Swatch(NamedTuple):
     colour: str
 
 
-class Table(NamedTuple):
+class PageTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str | Swatch]]
     text_columns: Sequence[int] = (0,)
@@ -33,7 +33,7 @@ class Panel(NamedTuple):
     reading: str
     """How to read it, for someone who has never seen such a picture."""
     plot: Plot | None = None
-    table: Table | None = None
+    table: PageTable | None = None
     wide: bool = False
 
 
@@ -53,7 +53,7 @@ class Page:
     sections: list[Section] = field(default_factory=list)
 
 
-def table_of(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> Table:
+def table_of(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> PageTable:
     """A frame's ``columns``, each with its heading and format. Those whose format is empty are text."""
 
     def cell(value: Any, form: str) -> str:
@@ -61,7 +61,7 @@ def table_of(frame: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> Tab
 
     forms = [form for _, form in columns.values()]
     rows = [list(map(cell, row, forms)) for row in frame[list(columns)].itertuples(index=False)]
-    return Table(
+    return PageTable(
         [heading for heading, _ in columns.values()], rows, [at for at, form in enumerate(forms) if not form]
     )
 

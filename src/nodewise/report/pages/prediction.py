@@ -10,7 +10,7 @@ from nodewise.report import layout, plots
 from nodewise.report.doubts import worth_a_look
 from nodewise.report.naming import display_names, shortened
 from nodewise.report.pages.diagnosis import signal_section
-from nodewise.report.pages.parts import Figure, Page, Panel, Section, Swatch, Table, counted
+from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section, Swatch, counted
 from nodewise.report.plots.canvas import MOST_ROWS, class_colours
 from nodewise.report.plots.prediction import to_predict
 
@@ -126,7 +126,9 @@ def _classes(prediction: Prediction) -> Panel:
         "“Found” is the share of a class's labels that the model got right when they were hidden from it."
     )
     return Panel(
-        "The classes", reading + _cut(prediction), table=Table(["Class", "Given", "Predicted", "Found"], rows)
+        "The classes",
+        reading + _cut(prediction),
+        table=PageTable(["Class", "Given", "Predicted", "Found"], rows),
     )
 
 
@@ -180,10 +182,10 @@ def _top_of_ranking(prediction: Prediction) -> Panel:
     )
 
 
-def _node_table(prediction: Prediction, nodes: np.ndarray, heading: str, shares: np.ndarray) -> Table:
+def _node_table(prediction: Prediction, nodes: np.ndarray, heading: str, shares: np.ndarray) -> PageTable:
     ids, names = map(str, prediction.network.ids[nodes]), display_names(prediction.network, nodes)
     rows = [
         [id_ if name == id_ else f"{shortened(name, 40)} ({id_})", str(label), f"{share:.0%}"]
         for id_, name, label, share in zip(ids, names, prediction.labels[nodes], shares, strict=True)
     ]
-    return Table(["Node", "Predicted", heading], rows, text_columns=(0, 1))
+    return PageTable(["Node", "Predicted", heading], rows, text_columns=(0, 1))
