@@ -48,7 +48,8 @@ def test_json_is_all_that_standard_output_holds():
         (["-o", "out.html"], "must end in .csv"),
         (["-o", "nowhere/out.csv"], "folder that does not exist"),
         (["-o", "out.csv", "--report", "report.csv"], "must end in .html"),
-        (["-o", "out.csv", "--ignore", "knd"], "Did you mean 'kind'"),
+        (["-o", "out.csv", "--ignore", "knd"], "(--ignore). Did you mean 'kind'"),
+        (["-o", "out.csv", "--target", "id"], "--target takes one value, but got 'kind' and 'id'"),
     ],
 )
 def test_a_refusal_exits_2_and_writes_nothing(folder, arguments, message):

@@ -82,17 +82,17 @@ def test_gephis_type_column_gives_direction(save):
         (
             "source,target,weight\na,b,1\n\nb,c,-2\n",
             {},
-            r"row 4: the edge from b to c has the weight -2.*--weight none",
+            r"row 4: the edge from b to c has the weight -2.*weight='none'",
         ),
         ("source,target,weight\na,b,inf\n", {}, r"row 2.*finite"),
         ("source,target,weight\na,b,heavy\n", {}, r"row 2: weight is 'heavy'"),
         ("source,target,kind\na,b,road\n", {"edges_where": "kind=raod"}, r"Did you mean 'road'"),
-        ("source,target\na,b\n", {"weight": "km"}, r"no column 'km' \(--weight\)"),
+        ("source,target\na,b\n", {"weight": "km"}, r"no column 'km' \(weight=\)"),
         ("1 2\n1 3\n2 3\n4", {}, r"line 4: '4' has another number of cells"),
         ("1 2\n2 3\n3 4\n" * 200 + "4", {}, r"line 601: 1 cell"),
         ("a\nb\n", {}, "one column"),
         ("source,target\n", {}, "no nodes and no edges"),
-        ("*Vertices 2\n1 a\n2 b\n", {}, "--format pajek"),
+        ("*Vertices 2\n1 a\n2 b\n", {}, "format='pajek'"),
     ],
 )
 def test_bad_edges_are_refused(save, content, options, message):

@@ -95,7 +95,7 @@ def test_pajek_matrix_and_partition_go_by_position(save, weights):
             '{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": "q"}]}',
             "link 1: the end 'q'",
         ),
-        ("a.json", '{"a": [1]}', "--features"),
+        ("a.json", '{"a": [1]}', "features="),
         ("a.json", "[" * 100_000, "nested"),
         ("a.gml", "graph [" + " a [" * 100_000, "nested"),
         ("a.pkl", pickle.dumps(1), "never read"),

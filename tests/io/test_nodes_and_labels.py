@@ -39,7 +39,7 @@ def test_row_numbers_do_not_pass_for_ids(save):
         "0": "y",
     }
     two = save("two.csv", "kind,rank,user\nx,0,2\ny,1,0\n,2,1\n")
-    with pytest.raises(nw.InputError, match=r"both 'rank' and 'user'.*--id"):
+    with pytest.raises(nw.InputError, match=r"both 'rank' and 'user'.*id="):
         nw.read(edges, two, "kind")
     assert nw.read(edges, two, "kind", id="user")[1] == {"2": "x", "0": "y"}
 
@@ -132,7 +132,7 @@ def test_columns_that_give_the_target_away_are_caught():
     ).sort_values("kind")
     facts = nw.read(RING, nodes, "kind", ignore="AGE")[0].reading.summary()
     assert facts["columns"]["checked_by"] == "ignored (filled only where kind is)"
-    assert facts["columns"]["age"] == "ignored (--ignore)"
+    assert facts["columns"]["age"] == "ignored (ignore=)"
     assert sorted(facts["likely_leaks"]) == ["score", "sound"]
 
 

@@ -1,5 +1,6 @@
 """Tables as people save them."""
 
+import csv
 import gzip
 import io
 
@@ -104,15 +105,15 @@ def test_gzip_excel_and_parquet_read_the_same(save, tmp_path):
         (NODES.replace("Paris,\n", '"Paris,\n'), r"nodes.csv, line 3: a quote opens"),
         (NODES.replace("7.5", "7,5"), r"line 5: 6 cells where the table has 5 columns.*quotes"),
         (NODES[:-12], r"line 6: 3 cells where.*cut short"),
-        (NODES.replace("segment", "segmnt"), r"no column 'segment' \(--target\). Did you mean 'segmnt'"),
-        ("id,segment\nx,a\ny,b\n", r"do not match.*'x', 'y'.*'007'.*--id"),
+        (NODES.replace("segment", "segmnt"), r"no column 'segment' \(target=\). Did you mean 'segmnt'"),
+        ("id,segment\nx,a\ny,b\n", r"do not match.*'x', 'y'.*'007'.*id="),
         (NODES + "007,1234.5,2021-03-14,Köln,lapsed\n", r"rows 2 and 7: the node '007'.*'buyer', 'lapsed'"),
         (NODES + ",1,2021-03-14,Köln,lapsed\n", r"row 7: there is a label, but no id"),
         (
             dated("%d/%m/%Y").replace("14/", "04/").replace("19/", "09/"),
-            r"row 2: the date 04/03/2021.*--day-first",
+            r"row 2: the date 04/03/2021.*day_first=True",
         ),
-        ("id;n;segment\n007;1.234;a\n7;500;b\nNA;2;b\n", r"row 2: 1.234 in the column 'n'.*--decimal"),
+        ("id;n;segment\n007;1.234;a\n7;500;b\nNA;2;b\n", r"row 2: 1.234 in the column 'n'.*decimal="),
         ("", "is empty"),
         ("# nothing\n\n", "has no rows"),
         (bytes(range(256)) * 3, "not a text file"),
@@ -135,7 +136,7 @@ def test_options_settle_what_is_ambiguous(save):
 
 def test_another_encoding_is_named_in_the_summary_and_can_be_chosen(save):
     path = save("edges.csv", "source,target\nМосква,Тверь\n".encode("cp1251"))
-    assert "--encoding" in str(nw.read(path)[0].reading)
+    assert "encoding=" in str(nw.read(path)[0].reading)
     assert list(nw.read(path, encoding="cp1251")[0].ids) == ["Москва", "Тверь"]
 
 
@@ -157,3 +158,31 @@ def test_a_truncated_binary_file_is_refused(tmp_path, name):
 def test_a_misspelt_file_name_gets_a_hint(save):
     with pytest.raises(nw.InputError, match=r"no such file. Did you mean 'edges.csv'"):
         nw.read(save("edges.csv", EDGES).with_name("egdes.csv"))
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("column", [0, 1, 2])
+@pytest.mark.parametrize("apart", [1, 2, 200])
+def test_two_stray_quotes_do_not_swallow_the_rows_between(save, separator, column, apart):
+    rows = [[f"n{at}", "tall", "xy"[at % 2]] for at in range(300)]
+    rows[20][column] = '"' + rows[20][column]
+    rows[20 + apart][column] += '"'
+    content = "\n".join(map(separator.join, [["id", "note", "kind"], *rows]))
+    with pytest.raises(nw.InputError, match=f"line 22: a quote opens a cell that runs to line {22 + apart}"):
+        nw.read(save("nodes.csv", content), target="kind")
+
+
+def test_cells_of_several_lines_are_still_read(save):
+    notes = ["12 Main St, Flat 4\nLeeds, UK", "one", "Dear Ann,\nthanks, and\nbye, Bo"]
+    table = pd.DataFrame({"id": ["n1", "n2", "n3"], "note": notes, "kind": "x"})
+    network, _ = nw.read(save("nodes.csv", table.to_csv(index=False)), target="kind")
+    assert network.features.table["note"].tolist() == notes
+
+
+def test_a_long_cell_is_read_and_the_csv_modules_limit_stays(save):
+    before = csv.field_size_limit()
+    network, _ = nw.read(
+        save("nodes.csv", f'id, note, kind\na, "{"so, " * 50_000}", x\nb, no, y\n'), target="kind"
+    )
+    assert len(network.features.table["note"][0]) == 199_999
+    assert csv.field_size_limit() == before < 200_000

@@ -125,3 +125,33 @@ def test_attributes_go_back_on_a_networkx_graph():
     assert dict(graph.nodes(data="kind_predicted")) == {0: "b", 1: "a"}
     with pytest.raises(nw.InputError, match="no node 5"):
         set_attributes(graph, result([5]))
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("edit", [{"source": "given"}, {"source": "checked"}, {"label": "y"}])
+@pytest.mark.parametrize("chance", [0.75, 1.0])
+def test_a_result_that_someone_confirmed_or_corrected_is_never_replaced(tmp_path, extension, edit, chance):
+    path = tmp_path / f"out.{extension}"
+    frame = result(list("abc")).assign(
+        source=["given", "predicted", "predicted"], confidence=[1, chance, chance]
+    )
+    frame = frame.assign(p_x=frame["confidence"], p_y=1 - frame["confidence"])
+    write_result(frame, path)
+    write_result(frame, path)
+    kind = extension.replace("xlsx", "excel")
+    edited = getattr(pd, f"read_{kind}")(path, **({"engine": "openpyxl"} if kind == "excel" else {}))
+    edited.loc[1, list(edit)] = list(edit.values())
+    getattr(edited, f"to_{kind}")(path, index=False)
+    before = path.read_bytes()
+    with pytest.raises(nw.InputError, match="filled in or confirmed"):
+        write_result(frame, path)
+    assert path.read_bytes() == before
+
+
+def test_a_graph_file_holds_the_input_as_it_was_read(save, tmp_path):
+    edges = save("edges.csv", 'source,target,weight,since\na,b,"1,250",01/02/2024\n')
+    network, _ = nw.read(edges, decimal=",", day_first=True)
+    edges.unlink()
+    write_result(result(network.ids), tmp_path / "out.graphml", network)
+    data = nx.read_graphml(tmp_path / "out.graphml").edges["a", "b"]
+    assert (data["weight"], data["since"][:10]) == (1.25, "2024-02-01")

@@ -1,10 +1,11 @@
 """Files and other libraries' objects to a network and its labels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 from nodewise.data import GivenLabels, Network
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import spell
@@ -29,6 +30,7 @@ def read(
     weight: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
+    bipartite: str | None = None,
     edges_where: Conditions = None,
     header: bool | None = None,
     format: str | None = None,
@@ -42,7 +44,7 @@ def read(
 
     Args:
         graph: a path; a pandas or polars frame or a list of edges; a NetworkX or igraph graph; a SciPy
-            matrix; PyTorch Geometric ``Data``; or libpysal weights.
+            matrix; PyTorch Geometric ``Data``; or libpysal weights. Without links, the node table itself.
         nodes: a path or frame with one row a node, matched by id.
         target: the node column that holds the labels. It is never guessed.
         labels: label files, stores, frames or dicts from id to class; one or a list.
@@ -52,13 +54,16 @@ def read(
         unlabelled: values that mean "no label", besides an empty cell.
         as_classes: take every value of the target as a class, even if the values look like a measurement or
             differ only in case.
-        only: ``{"column": value}`` or ``"column=value"``: the nodes to predict and suggest.
+        only: the nodes to predict and suggest: ``{"column": value}``, or conditions such as
+            ``"type=account"`` and ``"age>=18"``.
         group: the node column that says which nodes belong together, such as a household or a site.
             Validation then hides whole groups.
         directed: whether edges have a direction. By default, only if the format says so.
         weight: the edge column of weights, or ``"none"``. By default, one that is named as a weight.
         source_column: the edge list's column of sources.
         target_column: the edge list's column of targets.
+        bipartite: where the two ends are different kinds of thing, each with ids of its own, the edge
+            list's column whose nodes are to be predicted; or ``"none"`` if they are one kind.
         edges_where: like ``only``: the edges to keep.
         header: whether the edge list's first row holds column names.
         format: the graph file's format, where its extension does not tell.
@@ -69,28 +74,9 @@ def read(
             stays on the workers.
         scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    options = Options(
-        target=spell(target),
-        id=spell(id),
-        ignore=_texts(ignore),
-        unlabelled=_texts(unlabelled),
-        as_classes=as_classes
-        or any(isinstance(one, GivenLabels) and one.as_classes for one in _several(labels)),
-        only=_conditions(only),
-        group=spell(group),
-        directed=directed,
-        weight=spell(weight),
-        source_column=spell(source_column),
-        target_column=spell(target_column),
-        edges_where=_conditions(edges_where),
-        header=header,
-        format=format,
-        encoding=encoding,
-        decimal=decimal,
-        day_first=day_first,
-    )
+    options = _options(locals())
+    if any(isinstance(source, GivenLabels) and source.as_classes for source in _several(labels)):
+        options = replace(options, as_classes=True)
     if cluster is not None:
         return _on_cluster(cluster, graph, nodes, _several(labels), features, options, scratch)
     return load(graph, nodes, _several(labels), _several(features), options)
@@ -107,7 +93,8 @@ def _on_cluster(
         )
     if _several(features) or options.only or options.edges_where:
         raise InputError(
-            "--features, --only and --edges-where run on one machine. Apply them to the files first."
+            f"{option('features')}, {option('only')} and {option('edges_where')} run on one machine. "
+            f"Apply them to the files first."
         )
     with connect(client):
         from nodewise.cluster.reading import read_on_cluster
@@ -119,11 +106,28 @@ def _several(given: Any) -> list[Any]:
     return [] if given is None else list(given) if isinstance(given, list | tuple | set) else [given]
 
 
+def _options(keywords: Mapping[str, Any]) -> Options:
+    """``read``'s keywords as text, whatever types the caller holds them in."""
+    values: dict[str, Any] = {}
+    for field in fields(Options):
+        name, given, kind = field.name, keywords[field.name], field.metadata["kind"]
+        values[name] = given if kind == "switch" else _texts(given) if kind == "texts" else _one(name, given)
+    if values["decimal"] not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {values['decimal']!r}.")
+    return Options(**values)
+
+
+def _one(keyword: str, given: Any) -> str | None:
+    texts = list(dict.fromkeys(_texts(given)))
+    if len(texts) > 1:
+        remedy = "Run once for each." if keyword == "target" else "Keep one."
+        raise InputError(
+            f"{option(keyword)} takes one value, but got {' and '.join(map(repr, texts))}. {remedy}"
+        )
+    return texts[0] if texts else None
+
+
 def _texts(given: Any) -> tuple[str, ...]:
-    return tuple(spell(value) or "" for value in _several(given))
-
-
-def _conditions(given: Conditions) -> tuple[str, ...]:
     if isinstance(given, Mapping):
-        return tuple(f"{column}={value}" for column, values in given.items() for value in _texts(values))
-    return _texts(given)
+        return tuple(f"{column} = {value}" for column, values in given.items() for value in _texts(values))
+    return tuple(spell(value) or "" for value in _several(given))

@@ -5,13 +5,16 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable
+from dataclasses import Field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from nodewise.cli import output
-from nodewise.io.formats import GRAPH_FORMATS, split_sheet
+from nodewise.errors import at_terminal, option
+from nodewise.io.formats import split_sheet
+from nodewise.io.options import Options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,72 +23,11 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
-_DATA_OPTIONS: dict[str, dict[str, Any]] = {
-    "--target": {
-        "metavar": "COLUMN",
-        "help": "The node column that holds the labels: a name, a number or `last`.",
-    },
-    "--labels": {
-        "metavar": "FILE",
-        "multiple": True,
-        "help": "A table of id and label, or a labelling store. Repeatable.",
-    },
-    "--features": {
-        "metavar": "FILE",
-        "multiple": True,
-        "help": "JSON {id: [tokens]}, a matrix or another table. Repeatable.",
-    },
-    "--id": {
-        "metavar": "COLUMN",
-        "help": "The node table's id column.  [default: the one that holds the edges' ends]",
-    },
-    "--ignore": {
-        "metavar": "COLUMN",
-        "multiple": True,
-        "help": "Do not use this node column; * is a wildcard. Repeatable.",
-    },
-    "--unlabelled": {
-        "metavar": "VALUE",
-        "multiple": True,
-        "help": "A value that means no label, as an empty cell does.",
-    },
-    "--as-classes": {
-        "is_flag": True,
-        "help": "Take every target value as a class: measurements too, and Aa apart from AA.",
-    },
-    "--only": {"metavar": "COLUMN=VALUE", "multiple": True, "help": "Predict and suggest only these nodes."},
-    "--group": {
-        "metavar": "COLUMN",
-        "help": "Nodes that share a value here, such as a household, are validated together.",
-    },
-    "--directed/--undirected": {
-        "default": None,
-        "help": "Whether edges have a direction.  [default: only if the format says so]",
-    },
-    "--weight": {
-        "metavar": "COLUMN|none",
-        "help": "The edges' weights.  [default: a column named as a weight]",
-    },
-    "--source-column": {"metavar": "COLUMN", "help": "Where an edge starts."},
-    "--target-column": {"metavar": "COLUMN", "help": "Where an edge ends."},
-    "--edges-where": {"metavar": "COLUMN=VALUE", "multiple": True, "help": "Keep only these edges."},
-    "--header/--no-header": {
-        "default": None,
-        "help": "Whether the edge list's first row holds column names.",
-    },
-    "--format": {
-        "type": click.Choice(GRAPH_FORMATS, case_sensitive=False),
-        "metavar": "NAME",
-        "help": f"GRAPH's format, if its extension does not tell: {', '.join(GRAPH_FORMATS)}.",
-    },
-    "--encoding": {"metavar": "NAME", "help": "The text files' encoding, if not UTF-8, UTF-16 or cp1252."},
-    "--decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark, where 1,234 leaves it open."},
-    "--day-first/--month-first": {
-        "default": None,
-        "help": "How to read 01/02/2024, where other dates leave it open.",
-    },
+_FILE_OPTIONS = {
+    "labels": "A table of id and label, or a labelling store. Repeatable.",
+    "features": "JSON {id: [tokens]}, a matrix or another table. Repeatable.",
 }
-_KEYWORDS = [flag.partition("/")[0].removeprefix("--").replace("-", "_") for flag in _DATA_OPTIONS]
+_KEYWORDS = [*_FILE_OPTIONS, *(field.name for field in fields(Options))]
 
 report_option = click.option(
     "--report", metavar="FILE.html", help="Also write a report that opens in any browser."
@@ -115,7 +57,7 @@ class Data:
 
         self._loaded = read(self.graph, self.nodes, **self.options)
         if not self.as_json:
-            click.echo(f"{vars(self._loaded[0])['reading']}\n", err=True)
+            click.echo(f"{self._loaded[0].reading}\n", err=True)
         return self._loaded
 
     def finish(self, result: Any) -> None:
@@ -123,7 +65,7 @@ class Data:
         if not self.as_json:
             click.echo(output.printable(str(result)), err=True)
             return
-        summary = {"input": vars(self._loaded[0])["reading"].summary()} if self._loaded else {}
+        summary = {"input": self._loaded[0].reading.summary()} if self._loaded else {}
         summary |= result if isinstance(result, dict) else result.summary()
         click.echo(json.dumps(output.plain(summary), indent=2), err=self._table_on_stdout)
 
@@ -177,7 +119,7 @@ def data_options(command: Command) -> Command:
         data.check_report(others.get("report"))
         return command(data=data, **others)
 
-    decorators = [
+    decorators: list[Callable[[Command], Command]] = [
         click.option(
             "--seed",
             type=click.IntRange(0, 2**32 - 1),
@@ -187,11 +129,29 @@ def data_options(command: Command) -> Command:
         ),
         click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON, for programs."),
     ]
-    decorators += [click.option(flag, **settings) for flag, settings in _DATA_OPTIONS.items()]
+    target, *others = map(_flag, fields(Options))
+    files = [
+        click.option(f"--{name}", metavar="FILE", multiple=True, help=text)
+        for name, text in _FILE_OPTIONS.items()
+    ]
+    decorators += [target, *files, *others]
+    decorated: Command = with_data
     for decorator in [
         click.argument("nodes", required=False),
         click.argument("graph"),
         *reversed(decorators),
     ]:
-        with_data = decorator(with_data)
-    return with_data
+        decorated = decorator(decorated)
+    return decorated
+
+
+def _flag(field: Field[Any]) -> Callable[[Command], Command]:
+    about = field.metadata
+    with at_terminal():
+        flag, opposite = option(field.name), option(field.name, False)
+    if about["kind"] == "switch":
+        flag += f"/{opposite}" if field.default is None else ""
+        return click.option(flag, is_flag=True, default=field.default, help=about["help"])
+    kind = click.Choice(about["choices"], case_sensitive=False) if about.get("choices") else None
+    # Every repeat is passed on, so that a second value is refused where click would keep the last.
+    return click.option(flag, type=kind, metavar=about["metavar"], multiple=True, help=about["help"])

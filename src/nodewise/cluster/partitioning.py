@@ -10,11 +10,12 @@ import scipy.sparse as sp
 
 from nodewise.cluster.shuffle import ID, KEY, Buckets, Piece, hashed
 from nodewise.compute.types import Array, Sparse
+from nodewise.data.arrow import Cells, whole
 from nodewise.errors import InputError
+from nodewise.io.assemble.edges import edge_weights
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, as_text, take, whole
+from nodewise.io.tables.cells import as_text, take
 from nodewise.io.tables.table import Table
-from nodewise.io.tables.values import as_numbers
 
 
 def _ids(piece: Piece, cells: Cells, what: str) -> Cells:
@@ -38,13 +39,8 @@ def deal_edges(buckets: Buckets, at: int, piece: Piece, columns: Sequence[str], 
     weights = np.ones(len(table))
     if len(columns) > 2:
         rows = range(piece.first_row + 1, piece.first_row + 1 + len(table))
-        weights = as_numbers(Table(piece.path, columns[2:], [table[columns[2]]], rows), 0, options)
-        if len(bad := np.flatnonzero((weights < 0) | np.isinf(weights))):
-            raise InputError(
-                f"{piece.place(int(bad[0]))}: the weight is {weights[bad[0]]:g}. "
-                "Weights must be finite and not negative. Correct it, or pass --weight none."
-            )
-        weights = np.nan_to_num(weights, nan=1.0)
+        column = Table(piece.path, columns[2:], [table[columns[2]]], rows)
+        weights = edge_weights(column, 0, options, lambda _: "the edge")
     kept = (sources != targets) & (weights > 0)
     for kind, own, other in (("out", sources, targets), ("in", targets, sources)):
         buckets.deal(kind, at, pa.table({KEY: own[kept], "other": other[kept], "weight": weights[kept]}))

@@ -24,20 +24,25 @@ from nodewise.cluster.partitioning import deal_edges, deal_nodes, index_nodes
 from nodewise.cluster.rows import ClusterRows, Workers
 from nodewise.cluster.shuffle import ID, Buckets, Piece, pieces_of
 from nodewise.data import GivenLabels, Network
+from nodewise.data.arrow import Cells
 from nodewise.data.features import Features
 from nodewise.data.network import remember
-from nodewise.errors import InputError
+from nodewise.data.values import as_series
+from nodewise.errors import InputError, option
 from nodewise.features.encoding import Encoded, Encoder, encoded
 from nodewise.io import store
+from nodewise.io.assemble.bipartite import Sides
 from nodewise.io.assemble.load import load
 from nodewise.io.assemble.summary import Reading
-from nodewise.io.graphs.edge_list import end_columns
+from nodewise.io.graphs.edge_list import end_columns, from_table
+from nodewise.io.graphs.end_names import Ends
+from nodewise.io.graphs.lone_table import is_node_table
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, as_text, counted
+from nodewise.io.tables.cells import as_text, counted
 from nodewise.io.tables.names import find_column, match_column, weight_column
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
-from nodewise.io.tables.values import as_series, typed
+from nodewise.io.tables.values import typed
 from nodewise.views.components import components
 from nodewise.views.kernels import sample_of
 
@@ -52,9 +57,13 @@ def read_on_cluster(
 ) -> tuple[Network, GivenLabels]:
     edge_pieces, node_pieces = pieces_of(graph), [] if nodes is None else pieces_of(nodes)
     head = edge_pieces[0].read().slice(0, 50_000)
-    columns = _edge_columns(
-        Table.of(str(graph), dict(zip(head.column_names, head.columns, strict=True)), len(head)), options
-    )
+    first_rows = Table.of(str(graph), dict(zip(head.column_names, head.columns, strict=True)), len(head))
+    if nodes is None and is_node_table(first_rows, options, bool(label_sources)):
+        raise InputError(
+            f"{graph} is a table without links, which runs on one machine. Leave out {option('cluster')}."
+        )
+    columns = _edge_columns(first_rows, options)
+    _refuse_two_kinds(first_rows, columns[:2], options)
 
     folder = Path(tempfile.mkdtemp(prefix=".nodewise-", dir=scratch or Path.cwd())).resolve()
     workers = Workers(client, folder)
@@ -94,7 +103,7 @@ def read_on_cluster(
     }
     facts["notes"] += [f"dropped {counted(sum(loops), 'self-loop')}"] * any(loops)
     paths = (as_path(source) for source in (graph, nodes, *label_sources))
-    vars(network)["reading"] = Reading(facts, tuple(path.resolve() for path in paths if path))
+    network.reading = Reading(facts, tuple(path.resolve() for path in paths if path))
     return network, labels
 
 
@@ -108,12 +117,25 @@ def _edge_columns(head: Table, options: Options) -> list[str]:
     return ends if weight is None else [*ends, others[weight]]
 
 
+def _refuse_two_kinds(head: Table, ends: list[str], options: Options) -> None:
+    """The workers know a node by its id alone, and predict every one."""
+    pair = Table.of(head.origin, {name: head.columns[head.names.index(name)] for name in ends}, len(head))
+    sides = Sides.of(from_table(pair, Options(source_column=ends[0], target_column=ends[1])))
+    kinds = sides.kinds(options)
+    if kinds != Ends.ONE_KIND and (sides.shared.any() or options.bipartite):
+        raise InputError(
+            f"{head.origin}: {ends[0]!r} and {ends[1]!r} may be different kinds of thing, which only one "
+            f"machine keeps apart. Leave out {option('cluster')}; or, if an id is the same node at either "
+            f"end, pass {option('bipartite', 'none')}."
+        )
+
+
 def _id_column(workers: Workers, pieces: list[Piece], ends: Cells, origin: str, options: Options) -> str:
     """The column that holds most of a sample of the edges' ends."""
     schema = pq.read_schema(pieces[0].path)
     names = [f.name for f in schema if not pa.types.is_floating(f.type) and not pa.types.is_nested(f.type)]
     if options.id is not None:
-        names = [schema.names[find_column(options.id, schema.names, origin, "--id")]]
+        names = [schema.names[find_column(options.id, schema.names, origin, "id")]]
     wanted = pc.unique(ends.drop_null())[:_ENDS_SAMPLED]
 
     def found(_: int, piece: Piece) -> Any:
@@ -123,7 +145,7 @@ def _id_column(workers: Workers, pieces: list[Piece], ends: Cells, origin: str, 
     if covered.max(initial=0) < (0.5 if options.id is None else 1e-9):
         raise InputError(
             f"{origin}: no column holds half of the edges' ends, such as {wanted[0].as_py()!r}. "
-            "Name the id column with --id, and check that the files belong together."
+            f"Name the id column with {option('id')}, and check that the files belong together."
         )
     return str(names[int(covered.argmax())])
 
@@ -132,11 +154,7 @@ def _read_rows(
     rows: pd.DataFrame, label_sources: Sequence[Any], options: Options
 ) -> tuple[Network, GivenLabels]:
     """Some rows of the node table, read on this machine as a network without edges."""
-    loops = pd.DataFrame({"source": rows[ID], "target": rows[ID]})
-    plain = replace(
-        options, id=ID, weight=None, source_column=None, target_column=None, format=None, header=None
-    )
-    return load(loops, rows, label_sources, [], plain)
+    return load(None, rows, label_sources, [], replace(options, id=ID, weight=None, bipartite=None))
 
 
 def _interpret(
@@ -147,7 +165,7 @@ def _interpret(
     names = list(network.table_rows(sample[:0]).columns.drop(ID))
     at = None if options.target is None else match_column(options.target, names)
     if at is None and options.target is not None and not label_sources:
-        at = find_column(options.target, names, "The node table", "--target")
+        at = find_column(options.target, names, "The node table", "target")
     target = None if at is None else names[at]
     options = replace(options, target=target or options.target)
 
@@ -168,8 +186,8 @@ def _interpret(
     network.features = sample_reader.features.take(slice(0, 0))
     network.group = sample_reader.group
     _encode(network, sample_reader.features, options)
-    of_labels, of_sample = (vars(reader)["reading"].facts for reader in (label_reader, sample_reader))
-    notes = [note for note in (*of_labels["notes"], *of_sample["notes"]) if "self-loop" not in note]
+    of_labels, of_sample = (reader.reading.facts for reader in (label_reader, sample_reader))
+    notes = [*of_labels["notes"], *of_sample["notes"]]
     kept = {name: of_labels[name] for name in ("target", "labelled", "classes", "encodings")}
     return labels, of_sample | kept | {"notes": list(dict.fromkeys(notes))}
 

@@ -16,7 +16,7 @@ from distributed import KilledWorker, as_completed
 from nodewise.compute.rows.partitions import RowFunction, Rows
 from nodewise.compute.rows.product import product
 from nodewise.compute.types import Array, Block, Sparse
-from nodewise.errors import InputError
+from nodewise.errors import InputError, at_terminal, is_at_terminal
 
 LONGEST_CHAIN = 60
 """Operations that Dask may have to redo for a lost partition. Past this, a block is saved to disk."""
@@ -52,9 +52,13 @@ class Workers:
 
     def results(self, function: Callable[..., Any], items: Sequence[Any]) -> list[Any]:
         """``function(index, item)`` for each item."""
-        return [
-            future.result() for future in self.each(lambda at, _: function(at, items[at]), range(len(items)))
-        ]
+        names_flags = is_at_terminal()
+
+        def run(at: int, _: int) -> Any:
+            with at_terminal(names_flags):
+                return function(at, items[at])
+
+        return [future.result() for future in self.each(run, range(len(items)))]
 
     def finished(self, futures: list[Any]) -> list[Any]:
         """Wait, which keeps the workers from starting more than their memory holds."""

@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nodewise.compute.types import Array
-from nodewise.errors import InputError
-from nodewise.io.tables.cells import Cells, keys_of
+from nodewise.data.arrow import Cells
+from nodewise.errors import InputError, option
+from nodewise.io.tables.cells import keys_of
 
 KEY, ID = "nodewise key", "nodewise id"
 
@@ -58,7 +59,7 @@ def pieces_of(source: Any) -> list[Piece]:
             metadata = pq.read_metadata(path)
         except pa.ArrowException:
             raise InputError(
-                f"{path} is not Parquet, which a cluster needs. Convert it, or drop --cluster."
+                f"{path} is not Parquet, which a cluster needs. Convert it, or drop {option('cluster')}."
             ) from None
         names = metadata.schema.to_arrow_schema().names
         if names != (columns := columns or names):

@@ -41,7 +41,7 @@ def write_folder(
     network: "ClusterNetwork", folder: Path, table: Callable[..., pd.DataFrame], *blocks: Block
 ) -> None:
     """Write ``table(ids, *parts)`` for each partition. The folder appears whole or not at all."""
-    check_folder(folder, vars(network)["reading"].inputs)
+    check_folder(folder, network.reading.inputs)
     folder, buckets = folder.resolve(), network.buckets
     with tempfile.TemporaryDirectory(prefix=".nodewise-", dir=folder.parent) as staging:
         parts = Path(staging) / "new"

@@ -1,12 +1,13 @@
 """Any square matrix to a clean adjacency matrix of our own."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from nodewise.compute.graph.scan import scan
-from nodewise.compute.types import Sparse
+from nodewise.compute.types import Array, Sparse
 from nodewise.errors import InputError
 
 
@@ -25,21 +26,28 @@ def clean_adjacency(matrix: Any, directed: bool) -> Sparse:
     adjacency = sp.csr_array(matrix.astype(precision, copy=False), copy=True)
     if max(adjacency.nnz, adjacency.shape[0]) < 2**31:
         adjacency.indices, adjacency.indptr = sp.safely_cast_index_arrays(adjacency)
-    lightest, heaviest = adjacency.data.min(initial=1), adjacency.data.max(initial=1)
-    if not 0 <= lightest <= heaviest < np.inf:
-        entries = adjacency.tocoo()
-        at = np.flatnonzero(~np.isfinite(entries.data) | (entries.data < 0))[0]
-        raise InputError(
-            f"The adjacency has the weight {entries.data[at]} at row {entries.row[at]}, column "
-            f"{entries.col[at]}. Weights must be finite and not negative."
-        )
+
+    def place(at: int) -> str:
+        row = np.searchsorted(adjacency.indptr, at, side="right") - 1
+        return f"The adjacency's row {row}, column {adjacency.indices[at]}"
+
+    check_weights(adjacency.data, place)
     found = scan(adjacency)
-    if not found.tidy or lightest == 0:
+    if not found.tidy or not adjacency.data.all():
         adjacency.sum_duplicates()
         adjacency.data[adjacency.indices == adjacency.tocoo(copy=False).row] = 0
         adjacency.eliminate_zeros()
         found = scan(adjacency)
     return adjacency if directed or found.symmetric else adjacency.maximum(adjacency.T).tocsr()
+
+
+def check_weights(weights: Array, place: Callable[[int], str], remedy: str = "Correct it.") -> None:
+    """Refuse a weight that is negative or not finite. ``place`` names the edge at a position."""
+    if not 0 <= weights.min(initial=1) <= weights.max(initial=1) < np.inf:
+        at = int(np.flatnonzero(~np.isfinite(weights) | (weights < 0))[0])
+        raise InputError(
+            f"{place(at)} has the weight {weights[at]:g}. Weights must be finite and not negative. {remedy}"
+        )
 
 
 def with_unit_weights(adjacency: Sparse) -> Sparse:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.spelling import Spellings
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _JUDGED_ROWS = 20_000
@@ -35,6 +36,8 @@ class Column:
     """Why it is ignored."""
     separator: str = ""
     """What stands between the tokens of one cell."""
+    case_matters: bool = False
+    """Whether categories such as the genotypes AA, Aa and aa differ by their case alone."""
 
     def __str__(self) -> str:
         return f"{self.role} ({self.reason})" if self.reason else str(self.role)
@@ -109,13 +112,22 @@ def role_of(name: str, values: "pd.Series[Any]") -> Column:
     if len(distinct) == 1 and len(filled) in (1, len(values)):
         return ignored("constant")
     if isinstance(values.dtype, pd.CategoricalDtype) and len(distinct) < len(cells):
-        return Column(Role.CATEGORY)
+        return _categories(cells)
     if separator := _token_separator(distinct):
         return Column(Role.TOKENS, separator=separator)
     words = pc.mean(pc.count_substring_regex(distinct, r"\p{Han}|[^\s\p{Han}]+")).as_py()
     if words >= 1.5 and len(distinct) > len(cells) * (0.05 if words >= 5 else 0.5):
         return Column(Role.TEXT)
-    return ignored("identifier") if len(distinct) > 0.95 * len(cells) else Column(Role.CATEGORY)
+    return ignored("identifier") if len(distinct) > 0.95 * len(cells) else _categories(cells)
+
+
+def _categories(cells: Any) -> Column:
+    texts, counts = pc.value_counts(cells).flatten()
+    if len(pc.unique(pc.utf8_lower(texts))) == len(texts):
+        return Column(Role.CATEGORY)
+    return Column(
+        Role.CATEGORY, case_matters=bool(Spellings.of(texts.to_pylist(), counts.to_numpy()).doubtful)
+    )
 
 
 def _is_vector(cell: Any, like: Any) -> bool:

@@ -1,5 +1,6 @@
 """What is known about each node, as it was given: a table, matrices, or both."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -7,11 +8,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array
-from nodewise.data.columns import Column, Role, roles_of
+from nodewise.data.arrow import NO_TEXT
+from nodewise.data.columns import Column, Role, as_arrow, roles_of
+from nodewise.data.values import Context, UnclearDateError, as_series, interpret
 from nodewise.errors import InputError, did_you_mean
+
+_log = logging.getLogger("nodewise")
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,20 +123,37 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 
 def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
-    """Dates and decimals that pandas holds as objects, or as ISO text, get types that can be measured."""
+    """Text that spells numbers or dates, and objects that are such, get types that can be measured."""
+    texts = {}
     for name in table.columns[[kind.kind == "O" for kind in table.dtypes]]:
         held = pd.api.types.infer_dtype(table[name])
         if held == "decimal":
             table[name] = table[name].astype(float)
-        elif held == "date" or (held == "string" and _is_iso_date(table[name].dropna().iloc[:200])):
-            table[name] = pd.to_datetime(
-                table[name], errors="coerce", format="ISO8601", utc=True
-            ).dt.tz_localize(None)
+        elif held in ("date", "datetime"):
+            table[name] = pd.to_datetime(table[name], errors="coerce", utc=True).dt.tz_localize(None)
+        elif held in ("string", "mixed-integer"):
+            text = as_arrow(table[name])
+            if not pa.types.is_list(text.type):
+                text = pc.utf8_trim_whitespace(text)
+                texts[name] = pc.if_else(pc.equal(text, ""), NO_TEXT, text)
+    for name, text in texts.items():
+        context = Context(
+            name,
+            lambda rows: (cells[rows] for cells in texts.values()),
+            lambda row: f"row {row}",
+            lambda note: _log.warning("Note: %s.", note),
+        )
+        try:
+            cells = interpret(text, context)
+        except UnclearDateError:
+            context.note(
+                f"{name} stays text, since its dates may have the day or the month first; "
+                "convert it with pandas.to_datetime"
+            )
+        else:
+            if cells is not text:
+                table[name] = as_series(cells)
     return table
-
-
-def _is_iso_date(text: "pd.Series[str]") -> bool:
-    return bool(len(text) and text.str.fullmatch(r"\d{4}-\d\d-\d\d([ T]\d.*)?").all())
 
 
 def _check_length(rows: int, ids: pd.Index) -> None:

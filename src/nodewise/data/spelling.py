@@ -9,6 +9,9 @@ import numpy as np
 
 from nodewise.compute.types import Array
 
+MISSING = frozenset(
+    ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "--", "–", "—", "?", ".", "\\n"]
+)
 _NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,]*|\.\d+)([eE][-+]?\d+)?%?")
 _DOUBLED_LETTERS = re.compile(r"(?:(.)\1++)+")
 _SHORT_WORDS = frozenset(["no", "ok", "y", "n", "ja", "si", "na"])

@@ -144,7 +144,7 @@ def _matrices(
     table = _table(features)[list(measured)]
     for name in features.named(Role.DATE):
         values = table[name]
-        start = pd.Timestamp(0, tz=values.dt.tz) if values.dtype.kind == "M" else pd.Timedelta(0)
+        start = pd.Timestamp(0, unit="s", tz=values.dt.tz) if values.dtype.kind == "M" else pd.Timedelta(0)
         table[name] = (values - start).dt.total_seconds()
     kinds = set(table.dtypes)
     if all(isinstance(kind, np.dtype) for kind in kinds):

@@ -114,5 +114,5 @@ def _split(values: "pd.Series[Any]", column: Column) -> tuple[Array, Any, Any]:
     return (
         rows[filled.to_numpy(zero_copy_only=False)],
         terms,
-        terms if column.role == Role.TEXT else _folded(terms),
+        terms if column.role == Role.TEXT or column.case_matters else _folded(terms),
     )

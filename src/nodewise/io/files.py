@@ -13,7 +13,7 @@ from typing import Any
 import chardet
 
 from nodewise.compute import memory
-from nodewise.errors import InputError, did_you_mean
+from nodewise.errors import InputError, did_you_mean, option
 
 MAX_BYTES = 16 * 2**30
 MAX_EXPANSION = 500
@@ -21,7 +21,7 @@ MAX_EXPANSION = 500
 FREE_EXPANSION = 2**28
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_TOO_LARGE = "Use Parquet files with --cluster, or a part of the network."
+_TOO_LARGE = "Use Parquet files on a cluster, or a part of the network."
 
 
 def read_bytes(path: Path) -> bytes:
@@ -47,13 +47,15 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     data = read_bytes(path)
     encoding = encoding or chardet.detect(data, max_bytes=2**23, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError(f"{path} is not a text file. Give it its proper extension, or name the --format.")
+        raise InputError(
+            f"{path} is not a text file. Give it its proper extension, or name the {option('format')}."
+        )
     encoding = "utf-8" if encoding == "ascii" else encoding
     try:
         if not (encoding == "utf-8" and data.isascii()):  # spares two copies of a large file
             data = data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
-        raise InputError(f"{path} is not {encoding} text ({error}). Name its --encoding.") from None
+        raise InputError(f"{path} is not {encoding} text ({error}). Name its {option('encoding')}.") from None
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or shift_jis.") from None
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data, encoding.lower()
@@ -106,7 +108,8 @@ def reading_as(path: Path, kind: str) -> Iterator[None]:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).strip(" .\n")[:300]
         raise InputError(
             f"{path} cannot be read as {kind}: {cause}. "
-            "If it is damaged or cut short, export it again; if it is something else, name the --format."
+            f"If it is damaged or cut short, export it again; if it is something else, "
+            f"name the {option('format')}."
         ) from None
 
 

@@ -14,7 +14,7 @@ _BY_EXTENSION = {
 }
 GRAPH_FORMATS = (
     *("edgelist", "csv", "tsv", "excel", "parquet", "adjlist", "graphml", "gexf", "gml"),
-    *("pajek", "sif", "mtx", "json", "mat", "npz", "npy"),
+    *("pajek", "sif", "mtx", "json", "mat", "npz", "npy", "table"),
 )
 TABLE_OUTPUTS = (".csv", ".tsv", ".xlsx", ".parquet", ".csv.gz", ".tsv.gz")
 GRAPH_OUTPUTS = (".gexf", ".graphml")

@@ -1,24 +1,59 @@
-"""What the user may say about the input. The command line and ``nodewise.read`` share these."""
+"""What the user may say about the input: the one list behind the command line and ``nodewise.read``."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from nodewise.io.formats import GRAPH_FORMATS
+
+
+def _text(metavar: str, help: str, choices: tuple[str, ...] = ()) -> Any:
+    return field(
+        default=None, metadata={"kind": "text", "metavar": metavar, "help": help, "choices": choices}
+    )
+
+
+def _texts(metavar: str, help: str) -> Any:
+    return field(default=(), metadata={"kind": "texts", "metavar": metavar, "help": help})
+
+
+def _switch(help: str, default: bool | None = None) -> Any:
+    return field(default=default, metadata={"kind": "switch", "help": help})
 
 
 @dataclass(frozen=True)
 class Options:
-    target: str | None = None
-    id: str | None = None
-    ignore: tuple[str, ...] = ()
-    unlabelled: tuple[str, ...] = ()
-    as_classes: bool = False
-    only: tuple[str, ...] = ()
-    group: str | None = None
-    directed: bool | None = None
-    weight: str | None = None
-    source_column: str | None = None
-    target_column: str | None = None
-    edges_where: tuple[str, ...] = ()
-    header: bool | None = None
-    format: str | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    day_first: bool | None = None
+    """Each field is a flag of every command, and a keyword that ``nodewise.read`` must declare."""
+
+    target: str | None = _text("COLUMN", "The node column that holds the labels: a name, a number or `last`.")
+    id: str | None = _text(
+        "COLUMN", "The node table's id column.  [default: the one that holds the edges' ends]"
+    )
+    ignore: tuple[str, ...] = _texts("COLUMN", "Do not use this node column; * is a wildcard. Repeatable.")
+    unlabelled: tuple[str, ...] = _texts("VALUE", "A value that means no label, as an empty cell does.")
+    as_classes: bool = _switch(
+        "Take every target value as a class: measurements too, and Aa apart from AA.", default=False
+    )
+    only: tuple[str, ...] = _texts(
+        "CONDITION", "Predict and suggest only these nodes, as in type=account or 'age>=18'."
+    )
+    group: str | None = _text(
+        "COLUMN", "Nodes that share a value here, such as a household, are validated together."
+    )
+    directed: bool | None = _switch("Whether edges have a direction.  [default: only if the format says so]")
+    weight: str | None = _text("COLUMN|none", "The edges' weights.  [default: a column named as a weight]")
+    source_column: str | None = _text("COLUMN", "Where an edge starts.")
+    target_column: str | None = _text("COLUMN", "Where an edge ends.")
+    bipartite: str | None = _text(
+        "COLUMN|none",
+        "The ends are two kinds of thing, and this end's are to be predicted; or they are one kind.",
+    )
+    edges_where: tuple[str, ...] = _texts(
+        "CONDITION", "Keep only these edges, as in kind=road or 'score>=700'."
+    )
+    header: bool | None = _switch("Whether the edge list's first row holds column names.")
+    format: str | None = _text(
+        "NAME", f"GRAPH's format, if its extension does not tell: {', '.join(GRAPH_FORMATS)}.", GRAPH_FORMATS
+    )
+    encoding: str | None = _text("NAME", "The text files' encoding, if not UTF-8, UTF-16 or cp1252.")
+    decimal: str | None = _text("[.|,]", "The decimal mark, where 1,234 leaves it open.", (".", ","))
+    day_first: bool | None = _switch("How to read 01/02/2024, where other dates leave it open.")

@@ -1,5 +1,6 @@
 """From the edges as listed to an adjacency matrix: filters, weights, loops and repeats."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,14 @@ import scipy.sparse as sp
 from nodewise.compute.graph.union_find import join_rows, number_sets
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
-from nodewise.errors import InputError
+from nodewise.data.adjacency import check_weights
+from nodewise.errors import InputError, option
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import counted
+from nodewise.io.tables.conditions import rows_where
 from nodewise.io.tables.names import weight_column
+from nodewise.io.tables.table import Table
 from nodewise.io.tables.values import as_numbers
 
 
@@ -29,30 +33,27 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     table, sources, targets = graph.edges, graph.sources, graph.targets
     rows = len(sources)
     if options.edges_where:
-        kept = np.flatnonzero(table.where(options.edges_where, "--edges-where"))
+        kept = np.flatnonzero(rows_where(table, options.edges_where, "edges_where", options))
         table, sources, targets = table.take(kept), sources[kept], targets[kept]
-        table.note(f"--edges-where keeps {len(kept):,} of {counted(rows, 'row')}")
+        table.note(f"{option('edges_where')} keeps {len(kept):,} of {counted(rows, 'row')}")
     chosen = options.weight and table.resolve(options.weight)
     column = weight_column(table.names, chosen, table.origin, graph.weight_names)
-    weights = None if column is None else as_numbers(table, column, options)
+
+    def name_edge(at: int) -> str:
+        return "the edge from " + " to ".join(graph.ids[int(end[at])].as_py() for end in (sources, targets))
+
+    weights = None if column is None else edge_weights(table, column, options, name_edge)
     if unused := [name for at, name in enumerate(table.names) if at != column]:
         hint = (
-            " (to weigh the edges by one, pass --weight)" if column is None and options.weight is None else ""
+            f" (to weigh the edges by one, pass {option('weight')})"
+            if column is None and options.weight is None
+            else ""
         )
         table.note(f"edge columns not used: {', '.join(unused[:8])}{', ...' * (len(unused) > 8)}{hint}")
 
     kept = sources != targets
     loops = int(len(kept) - kept.sum())
     if weights is not None:
-        if len(bad := np.flatnonzero((weights < 0) | np.isinf(weights))):
-            ends = " to ".join(graph.ids[int(end[bad[0]])].as_py() for end in (sources, targets))
-            raise InputError(
-                f"{table.place(bad[0])}: the edge from {ends} has the weight {weights[bad[0]]:g}. "
-                "Weights must be finite and not negative. Correct it, or pass --weight none."
-            )
-        if gaps := int(np.isnan(weights).sum()):
-            table.note(f"{counted(gaps, 'edge')} without a weight got 1")
-            weights = np.nan_to_num(weights, nan=1.0)
         if zeros := int((weights[kept] == 0).sum()):
             table.note(f"dropped {counted(zeros, 'edge')} of weight 0")
         kept &= weights > 0
@@ -69,14 +70,17 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     )
     both = arcs + reverse
     mirrored = bool(arcs.nnz) and both.nnz == arcs.nnz and np.allclose(arcs.data, reverse.data, 1e-9, 0)
-    adjacency = arcs if directed or mirrored else both
+    # A list's rows add up. A matrix says twice how strong a pair is, and Network keeps the larger.
+    as_listed = directed or mirrored or graph.is_matrix
+    adjacency = arcs if as_listed else both
     if directed and not graph.directed and graph.nodes is not None:
         raise InputError(
-            f"{graph.origin} is an undirected graph, so its edges have no direction. Leave out --directed."
+            f"{graph.origin} is an undirected graph, so its edges have no direction. "
+            f"Leave out {option('directed', True)}."
         )
     if mirrored and not directed:
         table.note("every edge is listed in both directions, and counts once")
-    if repeats := len(sources) - (arcs.nnz if directed or mirrored else both.nnz // 2):
+    if repeats := len(sources) - (arcs.nnz if as_listed else both.nnz // 2):
         table.note(f"merged {counted(repeats, 'repeated edge')}, adding up the weights")
     facts = {
         "nodes": count,
@@ -88,6 +92,17 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         "repeated_edges": repeats,
     }
     return Links(adjacency, directed, facts | _connectedness(both))
+
+
+def edge_weights(table: Table, column: int, options: Options, name_edge: Callable[[int], str]) -> Array:
+    """A column's checked weights, with 1 for a gap. ``name_edge`` says in a message what a row is."""
+    weights = as_numbers(table, column, options)
+    if (gaps := np.isnan(weights)).any():
+        table.note(f"{counted(int(gaps.sum()), 'edge')} without a weight got 1")
+        weights = np.where(gaps, 1.0, weights)
+    remedy = f"Correct it, or pass {option('weight', 'none')}."
+    check_weights(weights, lambda at: f"{table.place(at)}: {name_edge(at)}", remedy)
+    return weights
 
 
 def _summed(sources: Array, targets: Array, weights: Array | None, count: int) -> Sparse:

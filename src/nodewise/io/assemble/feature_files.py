@@ -1,4 +1,4 @@
-"""``--features``: tokens by id, a matrix by position, or another table."""
+"""More features: tokens by id, a matrix by position, or another table."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells
 from nodewise.data.features import Matrix
 from nodewise.errors import InputError
 from nodewise.io.files import read_json
 from nodewise.io.formats import format_of
 from nodewise.io.graphs.matrix_files import MATRIX_FORMATS, read_matrix
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, as_text, cells_of, counted, examples, locate, spell
+from nodewise.io.tables.cells import as_text, cells_of, counted, examples, locate, spell
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
 

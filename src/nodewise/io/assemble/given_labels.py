@@ -13,13 +13,14 @@ import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Origin
+from nodewise.data.arrow import Cells, mask_of, whole
 from nodewise.data.classes import ONE_LABEL, as_class_codes
+from nodewise.data.spelling import MISSING
 from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.node_table import Keyed
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, counted, examples, is_list, is_text, locate, mask_of, take, whole
-from nodewise.io.tables.layout import MISSING
+from nodewise.io.tables.cells import counted, examples, is_list, is_text, locate, take
 from nodewise.io.tables.names import fold, is_place, match_column
 from nodewise.io.tables.table import Table
 
@@ -68,7 +69,7 @@ def _label_column(table: Table, target: str | None) -> int:
         return folded.index("label") if "label" in folded else 0
     raise InputError(
         f"{table.origin}: which column holds the labels? It has {', '.join(table.names[:12]) or 'only ids'}. "
-        "Call it label, or name it with --target."
+        f"Call it label, or name it with {option('target')}."
     )
 
 

@@ -1,9 +1,7 @@
 """From a graph, tables and label files to a network and its labels."""
 
-import functools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +9,16 @@ import pandas as pd
 
 from nodewise.data import GivenLabels, Network
 from nodewise.data.features import Matrix
+from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble import given_labels
+from nodewise.io.assemble.bipartite import with_kinds_apart
 from nodewise.io.assemble.edges import link
 from nodewise.io.assemble.feature_files import placed, read_features
 from nodewise.io.assemble.leaks import likely_leaks
 from nodewise.io.assemble.node_columns import Joined, NodeColumns
 from nodewise.io.assemble.node_table import Keyed, keyed, merged
-from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders
+from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders, to_predict
 from nodewise.io.assemble.summary import Reading
 from nodewise.io.formats import split_sheet
 from nodewise.io.graphs.graph import Graph
@@ -42,7 +42,13 @@ def load(
     sheets = [
         read_table(source, "labels", options) for source in label_sources if as_path(source) not in stores
     ]
-    graph = read_graph(graph_source, options, node_table)
+    graph = read_graph(graph_source, options, node_table, has_labels=bool(label_sources))
+    has_links = graph is not None
+    if graph is None:
+        if (graph_source is None) == (node_table is None):
+            raise InputError("Give a graph, a graph and its node table, or one table alone.")
+        graph, node_table = Graph.empty(), node_table or read_table(graph_source, "nodes", options)
+    graph = with_kinds_apart(graph, node_table, sheets, options)
     naming = naming_column(graph, node_table, sheets, options)
     graph = graph if naming is None else graph.named_by(naming)
     nodes = all_nodes(graph, node_table, options, notes)
@@ -57,15 +63,14 @@ def load(
     sources += [given_labels.from_store(path, ids, options.target) for path in stores]
     target = columns.target(ids, [source.name for source in sources])
     labels = given_labels.combine([target, *sources] if target else sources, ids, originals, options, notes)
-    only = columns.only()
+    only = to_predict(graph, nodes, columns.only())
     features = columns.features(tuple(matrix for _, matrix in matrices), labels.name, target, only)
     links = link(graph, nodes.of_graph, len(ids), options)
-    network = Network(links.adjacency, features, originals, links.directed, only=only, group=columns.group())
 
     tables = [graph.edges, *(part.rows.table for part in joined), *(source.table for source in sources)]
     notes[:0] = dict.fromkeys(note for table in tables for note in table.notes)
     facts = {
-        "graph": graph.origin,
+        "graph": graph.origin if has_links else None,
         "format": graph.format,
         "end_columns": list(graph.ends),
         **links.facts,
@@ -75,15 +80,24 @@ def load(
         "matrices": [
             f"{origin}: {counted(matrix.values.shape[1], 'feature')}" for origin, matrix in matrices
         ],
-        **_label_facts(network, labels, notes),
         "encodings": {table.origin: table.encoding for table in tables if table.encoding},
         "notes": notes,
     }
     paths = [as_path(source) for source in (graph_source, node_source, *label_sources, *feature_sources)]
     inputs = tuple(split_sheet(path)[0].resolve() for path in paths if path)
-    source = paths[0].absolute() if paths[0] else graph_source
-    again = functools.partial(_read_again, source, replace(options, header=graph.header), naming)
-    vars(network)["reading"] = Reading(facts, inputs, columns.target_values(), again)
+    # Plain edges are all in the adjacency, so only a graph with more to say is worth its memory.
+    kept = graph if graph.networkx is not None or graph.edges.names else None
+    reading = Reading(facts, inputs, columns.target_values(), kept, options)
+    network = Network(
+        links.adjacency,
+        features,
+        originals,
+        links.directed,
+        only=only,
+        group=columns.group(),
+        reading=reading,
+    )
+    facts |= _label_facts(network, labels, notes)
     return network, labels
 
 
@@ -105,11 +119,6 @@ def _gather(
     return joined, matrices
 
 
-def _read_again(source: Any, options: Options, naming: int | None) -> Graph:
-    graph = read_graph(source, options)
-    return graph if naming is None else graph.named_by(naming)
-
-
 def _label_facts(network: Network, labels: GivenLabels, notes: list[str]) -> dict[str, Any]:
     leaks = []
     if labels and network.features.table is not None:
@@ -118,9 +127,9 @@ def _label_facts(network: Network, labels: GivenLabels, notes: list[str]) -> dic
     for name in leaks[:10]:
         notes.append(
             f"likely leak: {name} nearly determines {labels.name}; "
-            f"if it is not known beforehand, pass --ignore '{name}'"
+            f"if it is not known beforehand, pass {option('ignore', name)}"
         )
     if network.only is not None:
-        notes.append(f"--only limits the results to {counted(int(network.only.sum()), 'node')}")
+        notes.append(f"the results are limited to {counted(int(network.only.sum()), 'node')}")
     classes = {str(name): count for name, count in Counter(labels.values()).most_common()}
     return {"target": labels.name, "labelled": len(labels), "classes": classes, "likely_leaks": leaks}

@@ -10,17 +10,20 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells
 from nodewise.data.columns import Role, ignored, roles_of
 from nodewise.data.features import Features, Matrix, distinct_names
+from nodewise.data.values import as_series
 from nodewise.errors import InputError, option
 from nodewise.io.assemble import given_labels
 from nodewise.io.assemble.leaks import filled_only_where_labelled
 from nodewise.io.assemble.node_table import Keyed
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, counted, locate, take
+from nodewise.io.tables.cells import counted, locate, take
+from nodewise.io.tables.conditions import Condition, rows_where
 from nodewise.io.tables.names import find_column, fold, match_column
 from nodewise.io.tables.table import Table
-from nodewise.io.tables.values import as_series, typed
+from nodewise.io.tables.values import typed
 
 _RESULT_COLUMN = r"((label|confidence)(_\d)?|predicted|source|set|accepted|p_.*)"
 
@@ -65,7 +68,7 @@ class NodeColumns:
         elsewhere = not self._names or match_column(wanted, named_elsewhere) is not None
         if named_elsewhere and elsewhere and match_column(wanted, self._names) is None:
             return None
-        self._target = self._find(wanted, "--target")
+        self._target = self._find(wanted, "target")
         part, at = self._places[self._target]
         return given_labels.from_column(part.rows, at, ids, self._options, part.nodes)
 
@@ -79,20 +82,24 @@ class NodeColumns:
         if not self._options.only:
             return None
         names = {
-            self._find(condition.partition("=")[0].strip(), "--only") for condition in self._options.only
+            self._find(Condition.parse(text, self._names, "only").column, "only")
+            for text in self._options.only
         }
         columns = {
             name: self._in_order(part, part.rows.table.text(at))
             for name, (part, at) in self._places.items()
             if name in names
         }
-        return Table.of(self._origin, columns, self._count).where(self._options.only, "--only")
+        table = Table.of(
+            self._origin, columns, self._count, separator=self._parts[0].rows.table.separator, unit="node"
+        )
+        return rows_where(table, self._options.only, "only", self._options)
 
     def group(self) -> str | None:
         """The name of the column of groups, which stays in the table whatever its role."""
         if self._options.group is None:
             return None
-        if (name := self._find(self._options.group, option("group"))) == self._target:
+        if (name := self._find(self._options.group, "group")) == self._target:
             raise InputError(
                 f"{name!r} is the target, so {option('group')} cannot take it. Name another column."
             )
@@ -110,7 +117,11 @@ class NodeColumns:
         for name, (part, at) in self._places.items():
             if name != self._target:
                 table = part.rows.table
-                cells = table.text(at) if reasons.get(name) == "--ignore" else typed(table, at, self._options)
+                cells = (
+                    table.text(at)
+                    if reasons.get(name) == option("ignore")
+                    else typed(table, at, self._options)
+                )
                 values[name] = as_series(self._in_order(part, cells))
         if not values:
             return Features(None, matrices)
@@ -121,7 +132,7 @@ class NodeColumns:
             reasons = dict.fromkeys(late, f"filled only where {self._target} is") | reasons
         roles = roles_of(frame)
         for name, reason in reasons.items():
-            if name in roles and (roles[name].role != Role.IGNORED or reason == "--ignore"):
+            if name in roles and (roles[name].role != Role.IGNORED or reason == option("ignore")):
                 roles[name] = ignored(reason)
         return Features(frame, matrices, roles)
 
@@ -150,29 +161,31 @@ class NodeColumns:
             elif own.startswith("__index_level") or (at == 0 and re.fullmatch(r"unnamed[01]", fold(own))):
                 reasons[name] = "row numbers"
         ignoring = (name for given in self._options.ignore for name in self._meant(given))
-        return reasons | dict.fromkeys(ignoring, "--ignore")
+        return reasons | dict.fromkeys(ignoring, option("ignore"))
 
     def _meant(self, given: str) -> list[str]:
-        """The columns that ``--ignore`` names: one, several with commas, or those that fit a pattern."""
+        """The columns that ``ignore`` names: one, several with commas, or those that fit a pattern."""
         if "*" in given and (
             fit := [name for name in self._names if fnmatchcase(name.lower(), given.lower())]
         ):
             return fit
         names = [given] if match_column(given, self._names) is not None else given.split(",")
-        return [self._find(name.strip(), "--ignore") for name in names]
+        return [self._find(name.strip(), "ignore") for name in names]
 
-    def _find(self, name: str, option: str) -> str:
+    def _find(self, name: str, keyword: str) -> str:
         if not self._parts:
             raise InputError(
-                f"{option} names a node column, but {self._origin} has only edges. "
-                "Give the node table after it."
+                f"{option(keyword)} names a node column, but {self._origin} has only edges. "
+                f"Give the node table after it. If it is the node table, check the column's name, "
+                f"or pass {option('format', 'table')}."
             )
         first = self._parts[0].rows
         if (name := first.table.resolve(name)) == first.id_name and name not in self._names:
             raise InputError(
-                f"{self._origin}: {name!r} holds the ids, so {option} cannot take it. Name another column."
+                f"{self._origin}: {name!r} holds the ids, so {option(keyword)} cannot take it. "
+                f"Name another column."
             )
-        return self._names[find_column(name, self._names, self._origin, option)]
+        return self._names[find_column(name, self._names, self._origin, keyword)]
 
     def _in_order(self, part: Joined, cells: Cells) -> Cells:
         rows = self._rows[part]

@@ -7,14 +7,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells, mask_of
+from nodewise.data.features import distinct_names
 from nodewise.data.spelling import is_number
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
+from nodewise.io.graphs.graph import can_name
 from nodewise.io.options import Options
 from nodewise.io.tables import layout
-from nodewise.io.tables.cells import Cells, counted, examples, group, is_list, locate, mask_of, take
-from nodewise.io.tables.names import fold, is_id_name, is_unnamed
+from nodewise.io.tables.cells import counted, examples, group, is_list, locate, take
+from nodewise.io.tables.names import fold, is_id_name, is_unnamed, match_column
 from nodewise.io.tables.read import ROW_LABELS, Holds, header_test
 from nodewise.io.tables.table import Table
+
+ROW_NUMBERS = "(row number)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,10 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
         return Keyed(table, in_order)
     if table.undecided:
         table = table.decided(_has_header(table, known, holds, options))
-    column = id_column(table, known, holds, options)
+    if not len(known) and options.id is None:
+        table, column = _with_own_ids(table, options)
+    else:
+        column = id_column(table, known, holds, options)
     if table.total_word() and locate(table.text(column, slice(len(table) - 1, None)), known)[0] < 0:
         table = table.without_last()
     ids = table.text(column)
@@ -55,22 +63,38 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
         )
         table, ids = table.take(np.flatnonzero(~gaps)), ids.drop_null()
     rest = table.without(column, *(at for at, name in enumerate(table.names) if name == ROW_LABELS))
-    rest = replace(rest, all_names=[name for name in table.names if name != ROW_LABELS])
+    rest = replace(rest, all_names=[name for name in table.names if name not in (ROW_LABELS, ROW_NUMBERS)])
     return Keyed(rest, ids, table.names[column], pa.types.is_integer(table.columns[column].type))
+
+
+def _with_own_ids(table: Table, options: Options) -> tuple[Table, int]:
+    """With no graph to go by, the ids are a column that is named or looks so, or else the rows' numbers."""
+    target = None if options.target is None else match_column(options.target, table.names)
+    for at, name in enumerate(table.names):
+        if at == target or not (at == 0 or is_id_name(name) or name == ROW_LABELS):
+            continue
+        text = table.text(at).drop_null()
+        is_name = pc.all(pc.match_substring_regex(text, r"^(\S+ ){0,3}\S*\pL\S*$")).as_py()
+        is_key = is_id_name(name) or is_unnamed(name) or is_name
+        if fold(name) == "id" or (is_key and len(text) >= max(1, len(table) - 1) and can_name(text)):
+            return table, at
+    names = distinct_names([*table.names, ROW_NUMBERS])
+    numbers = pa.array(np.arange(1, len(table) + 1)).cast(pa.int64() if table.in_memory else pa.string())
+    return replace(table, names=names, columns=[*table.columns, numbers]), len(table.names)
 
 
 def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int:
     """The column whose values are the known ids, whatever its name."""
     names = table.names
     if options.id is not None and (holds == "nodes" or fold(options.id) in map(fold, names)):
-        column = table.find(options.id, "--id")
+        column = table.find(options.id, "id")
         if len(known) and len(table) and not overlaps(table, known, [column])[column]:
             raise _mismatch(table, column, known, "none", "Write the ids the same way in both.")
         return column
     named = [at for at, name in enumerate(names) if is_id_name(name)]
     if holds != "nodes" and "id" in (folded := [fold(name) for name in names]) and "label" in folded:
         return folded.index("id")
-    if not len(known) or not len(table):
+    if not len(table):
         return named[0] if named else 0
     found = overlaps(
         table,
@@ -85,10 +109,11 @@ def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int
         if holds == "labels":
             return named[0] if named else 0  # its unknown ids are then reported by row
         shown = best if found.get(best) and (best in named or not named) else named[0] if named else 0
-        remedy = "Write the ids the same way in both, or name the id column with --id."
+        remedy = f"Write the ids the same way in both, or name the id column with {option('id')}."
         if found.get(shown, 0) > len(table) / 2:
             remedy = (
-                f"If the table is meant to cover only these nodes, confirm it with --id '{names[shown]}'."
+                f"If the table is meant to cover only these nodes, "
+                f"confirm it with {option('id', names[shown])}."
             )
         raise _mismatch(
             table, shown, known, f"only {found.get(shown, 0):,}" if found.get(shown) else "none", remedy
@@ -107,7 +132,7 @@ def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int
     if rival := [at for at in close[1:] if not table.text(at).equals(table.text(close[0]))]:
         raise InputError(
             f"{table.origin}: both {names[close[0]]!r} and {names[rival[0]]!r} hold the graph's ids. "
-            "Name one with --id."
+            f"Name one with {option('id')}."
         )
     return close[0]
 

@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells
 from nodewise.errors import InputError
 from nodewise.io.assemble.node_table import Keyed, keyed, merged, overlaps
 from nodewise.io.graphs.graph import Graph, can_name
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, are_integers, counted, examples, locate
+from nodewise.io.tables.cells import are_integers, counted, examples, locate
 from nodewise.io.tables.names import fold, match_column
 from nodewise.io.tables.table import Table
 
@@ -60,7 +61,7 @@ def all_nodes(graph: Graph, table: Table | None, options: Options, notes: list[s
         if not len(graph.ids):
             raise InputError(f"{graph.origin} has no nodes and no edges. Export it again.")
         return Nodes(graph.ids, np.arange(len(graph.ids)), None)
-    listed = keyed(table, graph.ids, "nodes", options, graph.order)
+    listed = keyed(table, graph.described_ids, "nodes", options, graph.order)
     if not len(listed.ids):
         raise InputError(
             f"{listed.table.origin} has column names but no rows. Export it again, or leave it out."
@@ -70,13 +71,15 @@ def all_nodes(graph: Graph, table: Table | None, options: Options, notes: list[s
     extra = np.flatnonzero(positions < 0)
     positions[extra] = len(listed.ids) + np.arange(len(extra))
     unlinked = np.setdiff1d(np.arange(len(listed.ids)), positions, assume_unique=True)
+    ids = pa.concat_arrays([listed.ids, graph.ids.take(extra)])
+    extra = extra if graph.other_kind is None else extra[~graph.other_kind[extra]]
     lacking, unseen = graph.ids.take(extra), listed.ids.take(unlinked)
     if len(extra):
         notes.append(
             f"kept {counted(len(extra), 'node')} of the graph without a row in the node table "
             f"({examples(lacking)})"
         )
-    if len(unlinked):
+    if len(unlinked) and len(graph.ids):
         notes.append(
             f"kept {counted(len(unlinked), 'node')} of the node table that the graph lacks "
             f"({examples(unseen)})"
@@ -93,7 +96,16 @@ def all_nodes(graph: Graph, table: Table | None, options: Options, notes: list[s
                 f"({lacking[at].as_py()!r} and {unseen[alike[at]].as_py()!r}); "
                 "if they are the same nodes, correct the spelling"
             )
-    return Nodes(pa.concat_arrays([listed.ids, lacking]), positions, listed)
+    return Nodes(ids, positions, listed)
+
+
+def to_predict(graph: Graph, nodes: Nodes, chosen: Array | None) -> Array | None:
+    """The mask of the ``chosen`` nodes, without those of the other kind. None stands for all."""
+    if graph.other_kind is None:
+        return chosen
+    wanted = np.ones(len(nodes.ids), bool) if chosen is None else chosen.copy()
+    wanted[nodes.of_graph[graph.other_kind]] = False
+    return wanted
 
 
 def row_orders(graph: Graph, nodes: Nodes) -> list[Array]:

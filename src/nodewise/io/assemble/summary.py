@@ -2,14 +2,16 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from nodewise.errors import option
 from nodewise.io.graphs.graph import Graph
+from nodewise.io.options import Options
 from nodewise.io.tables.cells import counted
 
 
@@ -22,8 +24,9 @@ class Reading:
     """The files that were read, which no output may replace."""
     target: "pd.Series[Any] | None" = None
     """The target column in node order, for formats that keep every attribute."""
-    graph: Callable[[], Graph] | None = None
-    """Reads the graph again, with the attributes that the network has no use for."""
+    graph: Graph | None = None
+    """The graph as it was read, if it has attributes that the network has no use for."""
+    options: Options = field(default_factory=Options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reading, (self.facts, self.inputs)
@@ -36,7 +39,9 @@ class Reading:
         graph = [facts["format"], *([" -> ".join(facts["end_columns"])] if facts["end_columns"] else [])]
         graph += ["directed" if facts["directed"] else "undirected"]
         graph += [f"weights from {facts['weight_column']}" if facts["weight_column"] else "no weights"]
-        lines = [("Graph", f"{facts['graph']}: {', '.join(graph)}")]
+        lines = [
+            ("Graph", f"{facts['graph']}: {', '.join(graph)}" if facts["graph"] else "none, only a table")
+        ]
         if facts["node_table"]:
             lines.append(
                 (
@@ -49,7 +54,7 @@ class Reading:
         )
         size = [counted(facts["nodes"], "node"), edges, counted(facts["components"], "component")]
         size += [f"{counted(facts['isolated'], 'node')} without edges"] if facts["isolated"] else []
-        lines.append(("Network", ", ".join(size)))
+        lines.append(("Network", ", ".join(size if facts["graph"] else size[:1])))
         by_role = defaultdict(list)
         for name, role in facts["columns"].items():
             by_role[role].append(name)
@@ -67,7 +72,9 @@ class Reading:
             for path, name in facts["encodings"].items()
             if name not in ("ascii", "utf-8", "utf-8-sig")
         ]:
-            lines.append(("Encoding", f"{', '.join(others)} (if letters look wrong, pass --encoding)"))
+            lines.append(
+                ("Encoding", f"{', '.join(others)} (if letters look wrong, pass {option('encoding')})")
+            )
         lines += [("" if at else "Notes", note) for at, note in enumerate(facts["notes"])]
         return "\n".join(_line(title, text) for title, text in lines)
 

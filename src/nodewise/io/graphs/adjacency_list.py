@@ -6,15 +6,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
+from nodewise.data.arrow import Cells, mask_of, whole
 from nodewise.errors import InputError
 from nodewise.io.files import read_utf8
 from nodewise.io.graphs.graph import Graph, can_name
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import (
-    Cells,
-    mask_of,
-    whole,
-)
 from nodewise.io.tables.delimited import split_lines
 from nodewise.io.tables.factorise import number_ids
 from nodewise.io.tables.table import Table

@@ -5,12 +5,12 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodewise.data.arrow import mask_of
 from nodewise.data.spelling import is_number
+from nodewise.errors import option
 from nodewise.io.options import Options
 from nodewise.io.tables import layout
-from nodewise.io.tables.cells import (
-    mask_of,
-)
+from nodewise.io.tables.names import is_relation_name
 from nodewise.io.tables.read import header_test
 from nodewise.io.tables.table import Table
 
@@ -35,6 +35,8 @@ def has_header(table: Table, options: Options, nodes: Table | None) -> bool:
         return False
     if expected or layout.names_over_numbers(rows) or any(map(_COLUMN_WORD.fullmatch, first)):
         return True
+    if len(first) > 2 and is_relation_name(first[1]) and first[1] not in others:
+        return True
     if others and others <= listed | on_top and not on_top & set(first[:2]):
         return True
     if (
@@ -45,7 +47,8 @@ def has_header(table: Table, options: Options, nodes: Table | None) -> bool:
         return True
     if len(table) > 20:
         table.note(
-            f"the first row ({first[0]}, {first[1]}) is taken as an edge; if it is a header, pass --header"
+            f"the first row ({first[0]}, {first[1]}) is taken as an edge; if it is a header, "
+            f"pass {option('header', True)}"
         )
     return False
 

@@ -8,26 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells, mask_of
 from nodewise.data.spelling import is_number
-from nodewise.errors import InputError
+from nodewise.data.values import GAPS
+from nodewise.errors import InputError, option
 from nodewise.io.graphs.adjacency_list import from_lists, is_adjacency_list
 from nodewise.io.graphs.edge_header import has_header
 from nodewise.io.graphs.graph import Graph, can_name, from_matrix
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import (
-    Cells,
-    are_integers,
-    as_text,
-    counted,
-    examples,
-    is_list,
-    is_text,
-    mask_of,
-)
+from nodewise.io.tables.cells import are_integers, as_text, counted, examples, is_list, is_text
 from nodewise.io.tables.factorise import number_ids
-from nodewise.io.tables.names import fold, is_unnamed, named_ends
+from nodewise.io.tables.names import fold, is_relation_name, is_unnamed, named_ends
 from nodewise.io.tables.table import Table, numbered
-from nodewise.io.tables.values import GAPS, as_numbers
+from nodewise.io.tables.values import as_numbers
 
 _SAMPLE = 2000
 
@@ -59,13 +52,13 @@ def from_table(table: Table, options: Options, nodes: Table | None = None) -> Gr
     directed = bool(kinds) and pc.unique(pc.utf8_lower(kinds[0])).to_pylist() == [
         "directed"
     ]  # as Gephi writes
-    return replace(graph, directed=directed, header=header)
+    return replace(graph, directed=directed)
 
 
 def end_columns(table: Table, options: Options) -> tuple[int, int]:
     """The source and target columns: as chosen, as named, or else the first two that share values."""
-    source = None if options.source_column is None else table.find(options.source_column, "--source-column")
-    target = None if options.target_column is None else table.find(options.target_column, "--target-column")
+    source = None if options.source_column is None else table.find(options.source_column, "source_column")
+    target = None if options.target_column is None else table.find(options.target_column, "target_column")
     guess = named_ends(table.names) or _likeliest_ends(table)
     if source is None:
         source = guess[0] if guess[0] != target else guess[1]
@@ -73,7 +66,8 @@ def end_columns(table: Table, options: Options) -> tuple[int, int]:
         target = guess[1] if guess[1] != source else guess[0]
     if source == target:
         raise InputError(
-            f"--source-column and --target-column both name {table.names[source]!r}. Change one."
+            f"{option('source_column')} and {option('target_column')} both name "
+            f"{table.names[source]!r}. Change one."
         )
     return source, target
 
@@ -87,20 +81,34 @@ def _likeliest_ends(table: Table) -> tuple[int, int]:
         columns = [
             at for at in columns if at not in numbering or not can_name(table.text(at, slice(_SAMPLE)))
         ]
-    if len(columns) > 2 and table.names[0] != numbered(1)[0]:
-        values = {at: set(table.text(at, slice(50 * _SAMPLE)).drop_null().to_pylist()) for at in columns}
-        shared = {
-            (a, b): len(values[a] & values[b]) / max(len(values[a] | values[b]), 1)
-            for a, b in combinations(columns, 2)
-        }
+    if len(columns) > 2 and is_relation_name(table.names[columns[1]]):
+        del columns[1]
+    if len(columns) > 2:
+        values = {at: sampled_values(table, at) for at in columns}
+        shared = {(a, b): similarity(values[a], values[b]) for a, b in combinations(columns, 2)}
+        first, second, third = columns[:3]
+        words = not any(map(is_number, values[second]))
+        is_relation = words and not shared[first, second] and len(values[second]) < len(values[third])
+        if is_relation and shared[first, third] > 0.1:  # triples
+            return first, third
         best = max(shared, key=shared.__getitem__)
         if (
-            shared[columns[0], columns[1]] < 0.1 * shared[best]
+            table.names[0] != numbered(1)[0]
+            and shared[first, second] < 0.1 * shared[best]
             and len(values[best[0]]) > 5
             and shared[best] > 0.3
         ):
             return best
     return columns[0], columns[1]
+
+
+def sampled_values(table: Table, column: int) -> set[str]:
+    return set(pc.unique(table.text(column, slice(50 * _SAMPLE)).drop_null()).to_pylist())
+
+
+def similarity(one: set[str], other: set[str]) -> float:
+    """Jaccard's index."""
+    return len(one & other) / max(len(one | other), 1)
 
 
 def _is_total(table: Table, ends: tuple[int, int], word: str) -> bool:
@@ -125,7 +133,7 @@ def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
     if len(table) and not kept.any():
         raise InputError(
             f"{table.origin}: no row has both {names[0]!r} and {names[1]!r}. "
-            "Name the two ends with --source-column and --target-column."
+            f"Name the two ends with {option('source_column')} and {option('target_column')}."
         )
     if not kept.all():
         rest.note(
@@ -192,7 +200,7 @@ def _padded(table: Table) -> Table:
         raise InputError(
             f"{table.place(at)}: {' '.join(table.row(at)).strip()[:60]!r} has another number of cells than "
             "the "
-            "other edges. Correct the line; for an adjacency list, pass --format adjlist."
+            f"other edges. Correct the line; for an adjacency list, pass {option('format', 'adjlist')}."
         )
     return replace(table, names=numbered(3), columns=[table.columns[0], end, rest], ragged=False)
 

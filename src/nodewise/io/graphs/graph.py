@@ -10,9 +10,10 @@ import scipy.sparse as sp
 
 from nodewise.compute import memory
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells
 from nodewise.data.features import Matrix
-from nodewise.errors import InputError
-from nodewise.io.tables.cells import Cells, group
+from nodewise.errors import InputError, option
+from nodewise.io.tables.cells import group
 from nodewise.io.tables.table import Table
 
 MAX_NODES = 500_000_000
@@ -33,14 +34,27 @@ class Graph:
     matrices: tuple[Matrix, ...] = ()
     ends: tuple[str, ...] = ()
     """The names of the source and target columns."""
-    header: bool | None = None
-    """Whether an edge list was found to have one."""
     weight_names: tuple[str, ...] = ()
     """What this format calls a weight, besides the usual names."""
     not_features: tuple[str, ...] = ()
     originals: Sequence[Any] | Array | None = None
     """The ids as objects, where they are not text."""
     networkx: Any = None
+    is_matrix: bool = False
+    declared_bipartite: bool = False
+    other_kind: Array | None = None
+    """Where the ends are two kinds of thing, a mask of the ids that are not to be predicted."""
+
+    @staticmethod
+    def empty() -> "Graph":
+        """What stands in for the graph when there is only a table."""
+        none = np.empty(0, np.int32)
+        return Graph("table", pa.array([], pa.string()), none, none, Table.of("The table", {}, 0))
+
+    @property
+    def described_ids(self) -> Cells:
+        """The ids that a node table is expected to hold."""
+        return self.ids if self.other_kind is None else self.ids.filter(~self.other_kind)
 
     @property
     def origin(self) -> str:
@@ -58,7 +72,7 @@ class Graph:
             raise InputError(
                 f"{self.origin}: {self.nodes.names[column]!r} cannot be the id, because it has gaps or "
                 "repeats. "
-                "Leave out --id, or name another column."
+                f"Leave out {option('id')}, or name another column."
             )
         return replace(self, ids=names, originals=None)
 
@@ -86,7 +100,7 @@ def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0) -> Graph
         raise InputError(
             f"{origin} holds {matrix.dtype} of shape {matrix.shape}, not a square adjacency matrix of "
             "numbers. "
-            "If these are node features, pass them with --features."
+            f"If these are node features, pass them with {option('features')}."
         )
     count = matrix.shape[0]
     ids = numbers_as_ids(origin, count, first_id)
@@ -96,4 +110,6 @@ def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0) -> Graph
     weights = {} if (entries.data == 1).all() else {"weight": pa.array(entries.data)}
     edges = Table.of(origin, weights, entries.nnz, unit="entry")
     nodes, numbers = Table.of(origin, {}, count), np.arange(first_id, first_id + count)
-    return Graph(kind, ids, entries.row, entries.col, edges, directed, nodes, originals=numbers)
+    return Graph(
+        kind, ids, entries.row, entries.col, edges, directed, nodes, originals=numbers, is_matrix=True
+    )

@@ -11,11 +11,11 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from nodewise.compute import memory
+from nodewise.data.arrow import Cells
 from nodewise.data.features import Matrix
 from nodewise.errors import InputError
 from nodewise.io.files import read_archive, read_bytes, read_utf8, reading_as
 from nodewise.io.graphs.graph import Graph, check_node_count, from_matrix
-from nodewise.io.tables.cells import Cells
 from nodewise.io.tables.names import fold
 from nodewise.io.tables.table import Table
 

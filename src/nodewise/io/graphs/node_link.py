@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.errors import InputError
+from nodewise.data.arrow import Cells
+from nodewise.errors import InputError, option
 from nodewise.io.files import read_json
 from nodewise.io.graphs.graph import Graph, can_name, numbers_as_ids
 from nodewise.io.graphs.objects import ids_as_text, records_table
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import Cells, as_text, cells_of, locate, spell
+from nodewise.io.tables.cells import as_text, cells_of, locate, spell
 from nodewise.io.tables.names import named_ends
 from nodewise.io.tables.table import Table
 
@@ -44,7 +45,8 @@ def _records(path: Path, items: Any) -> list[dict[str, Any]]:
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise InputError(
             f'{path} is not node-link JSON, which has lists of objects under "nodes" and under '
-            '"links" or "edges". If it holds node features, pass it with --features.'
+            '"links" or "edges". If it holds node features, '
+            f"pass it with {option('features')}."
         )
     return [_flattened(item) for item in items]
 

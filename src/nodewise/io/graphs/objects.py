@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from nodewise.data.arrow import Cells
 from nodewise.data.features import Matrix
 from nodewise.errors import InputError
 from nodewise.io.graphs.graph import Graph, from_matrix, numbers_as_ids
-from nodewise.io.tables.cells import Cells, as_text, cells_of, examples, group, spell
+from nodewise.io.tables.cells import as_text, cells_of, examples, group, spell
 from nodewise.io.tables.table import Table
 
 _DRAWING = ("viz", "graphics", "LabelGraphics", "pos", "spells", "parents")
@@ -54,7 +55,7 @@ def from_networkx(source: Any, origin: str, kind: str, in_memory: bool = False) 
         source.is_directed(),
         records_table(origin, [node_defaults | data for data in source.nodes.values()], "node", in_memory),
         originals=nodes if in_memory else None,
-        networkx=source,
+        networkx=source.copy() if in_memory else source,  # the caller may change it before it is written
     )
 
 

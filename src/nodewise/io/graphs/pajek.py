@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from nodewise.data.arrow import Cells
 from nodewise.data.features import distinct_names
 from nodewise.data.spelling import is_number
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.io.files import read_text
 from nodewise.io.graphs.graph import Graph, can_name, numbers_as_ids
-from nodewise.io.tables.cells import Cells, as_text
+from nodewise.io.tables.cells import as_text
 from nodewise.io.tables.table import Table
 
 _VERTEX = re.compile(r'(\S+)\s*(?:"(.*?)"(?=\s|$)|([^"\s]\S*)|$)\s*(.*)')
@@ -51,7 +52,9 @@ def read_pajek(path: Path, encoding: str | None) -> Graph:
     sections = _sections(path, encoding)
     start = next((at for at, section in enumerate(sections) if section.keyword == "vertices"), None)
     if start is None or any(section.keyword in (*_LINKS, *_COLUMNS) for section in sections[:start]):
-        raise InputError(f"{path} does not open with *Vertices, as a Pajek network does. Name its --format.")
+        raise InputError(
+            f"{path} does not open with *Vertices, as a Pajek network does. Name its {option('format')}."
+        )
     count, *first_mode = sections[start].counts()
     numbers = numbers_as_ids(str(path), count, 1)
     columns = _vertices(sections[start], count)

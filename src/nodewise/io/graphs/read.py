@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nodewise.errors import InputError, did_you_mean
+from nodewise.errors import InputError, did_you_mean, option
 from nodewise.io.files import read_bytes, read_text, reading_as
 from nodewise.io.formats import GRAPH_FORMATS, format_of
 from nodewise.io.graphs import edge_list
 from nodewise.io.graphs.adjacency_list import read_adjacency_list, read_sif
 from nodewise.io.graphs.graph import Graph
+from nodewise.io.graphs.lone_table import is_node_table
 from nodewise.io.graphs.matrix_files import MATRIX_FORMATS, read_matrix_graph
 from nodewise.io.graphs.node_link import read_node_link
 from nodewise.io.graphs.objects import from_networkx, from_object
@@ -20,14 +21,28 @@ from nodewise.io.options import Options
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
 
+_KONECT_BIPARTITE = re.compile(r"%\s*bip\b")
 _GEXF_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?\s*=\s*["'])https?:/+(?:www\.)?gexf\.net/1\.\d(?:draft)?""")
 
 
-def read_graph(source: Any, options: Options, nodes: Table | None = None) -> Graph:
+def read_graph(
+    source: Any, options: Options, nodes: Table | None = None, has_labels: bool = False
+) -> Graph | None:
+    """None if there are no links, and ``source``, if any, is the node table.
+
+    The node table, and whether label files were given, help to tell what a table is.
+    """
+
+    def from_table(table: Table) -> Graph | None:
+        if nodes is None and is_node_table(table, options, has_labels):
+            return None
+        graph = edge_list.from_table(table, options, nodes)
+        return replace(graph, declared_bipartite=any(map(_KONECT_BIPARTITE.match, table.preamble)))
+
+    if source is None or options.format == "table":
+        return None
     if (path := as_path(source)) is None:
-        return from_object(source) or edge_list.from_table(
-            read_table(source, "edges", options), options, nodes
-        )
+        return from_object(source) or from_table(read_table(source, "edges", options))
     if options.format is not None and options.format not in GRAPH_FORMATS:
         raise InputError(
             f"There is no format {options.format!r}. {did_you_mean(options.format, GRAPH_FORMATS, 20)}"
@@ -52,7 +67,7 @@ def read_graph(source: Any, options: Options, nodes: Table | None = None) -> Gra
             return read_adjacency_list(path, options)
     table = read_table(path, "edges", options, kind)
     _refuse_other_formats(table)
-    return edge_list.from_table(table, options, nodes)
+    return from_table(table)
 
 
 def _refuse_other_formats(table: Table) -> None:
@@ -66,7 +81,8 @@ def _refuse_other_formats(table: Table) -> None:
     for sign, kind in signs.items():
         if re.match(sign, opening):
             raise InputError(
-                f"{table.origin} is not an edge list. Pass --format {kind}, or give it that extension."
+                f"{table.origin} is not an edge list. Pass {option('format', kind)}, "
+                f"or give it that extension."
             )
 
 

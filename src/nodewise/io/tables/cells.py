@@ -1,7 +1,7 @@
 """Columns of cells as text: ids and labels as typed, and how they are matched."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,19 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import NO_TEXT, Cells, whole, whole_if_exact
 from nodewise.data.columns import as_arrow
 
-Cells: TypeAlias = Any
-"""An Arrow array, whole or in chunks."""
-
 FORMULA_START = r"'*[=+\-@\t\r]"
-NO_TEXT = pa.scalar(None, pa.string())
-
-
-def whole(cells: Cells) -> Cells:
-    if not isinstance(cells, pa.ChunkedArray):
-        return cells
-    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
 
 
 def is_text(cells: Cells) -> bool:
@@ -57,13 +48,6 @@ def as_text(cells: Cells, unescape: bool = False) -> Cells:
     return pc.if_else(pc.equal(cells, ""), NO_TEXT, cells)
 
 
-def whole_if_exact(numbers: Cells) -> Cells:
-    try:
-        return numbers.cast(pa.int64())
-    except pa.ArrowException:
-        return numbers
-
-
 def spell(value: Any) -> str | None:
     """A value as it would be typed: 7.0 is 7, which a spreadsheet or a gap turned into a float."""
     if isinstance(value, float | np.floating):
@@ -95,11 +79,6 @@ def group(text: Cells) -> tuple[Array, Array]:
     first = np.empty(len(coded.dictionary) + 1, np.intp)
     first[codes[::-1]] = np.arange(len(codes))[::-1]
     return codes, first[:-1]
-
-
-def mask_of(flags: Cells) -> Array:
-    mask: Array = whole(flags).fill_null(False).to_numpy(zero_copy_only=False)
-    return mask
 
 
 def take(cells: Cells, rows: Array) -> Cells:

@@ -4,7 +4,9 @@ import csv
 import io
 import itertools
 import re
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,21 +16,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from nodewise.data.arrow import Cells, mask_of
 from nodewise.data.spelling import is_number
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.io.files import read_utf8
 from nodewise.io.tables import layout
-from nodewise.io.tables.cells import Cells, counted, mask_of
+from nodewise.io.tables.cells import counted
 from nodewise.io.tables.layout import HeaderTest, Row
+from nodewise.io.tables.stray_quotes import refuse_stray_quotes
 from nodewise.io.tables.table import MAX_COLUMNS, Table, numbered
 from nodewise.progress import track
 
 MAX_CELL = 2**24
 _HEAD = re.compile(rb"(?:[^\n]*\n?){1,20}(?:[^\n]{0,300}\n){0,280}")
 """The lines that the layout is judged by: fewer if they are long."""
-csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+_CSV_MODULE = threading.RLock()
 
 
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The csv module has one limit for the whole process, so it is raised only while a file is read."""
+    with _CSV_MODULE:
+        before = csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+        try:
+            yield
+        finally:
+            csv.field_size_limit(before)
+
+
+@_long_cells()
 def read_delimited(path: Path, kind: str, encoding: str | None, expected: HeaderTest) -> Table:
     """Every cell as text, from the first row of the table proper."""
     data, encoding = read_utf8(path, encoding)
@@ -55,7 +71,16 @@ def read_delimited(path: Path, kind: str, encoding: str | None, expected: Header
 
     body = data[sum(len(line.encode()) + 1 for line in lines[:start]) :] if start else data
     del data
-    table = Table(str(path), [], [], range(0), undecided=True, separator=separator, encoding=encoding)
+    table = Table(
+        str(path),
+        [],
+        [],
+        range(0),
+        undecided=True,
+        separator=separator,
+        encoding=encoding,
+        preamble=lines[:start],
+    )
     if skipped := [line.strip(' ,;\t"') for line in plain[:start] if line.strip(' ,;\t"')]:
         table.note(f"skipped {counted(len(skipped), 'line')} above the table ({skipped[0][:40]!r})")
     if start and lines[start - 1].startswith("#"):
@@ -66,6 +91,8 @@ def read_delimited(path: Path, kind: str, encoding: str | None, expected: Header
     if separator == " " and any(gap in body for gap in (b"  ", b"\t", b" \n", b"\n ")):
         body = re.sub(rb"(?m)^[ \t]+|[ \t]+$", b"", re.sub(rb"[ \t]+", b" ", body))
     columns = _tidy(body, separator, width) or _strict(path, body, separator, start, width)
+    if b'"' in body:
+        refuse_stray_quotes(path, columns, body, separator, start)
     numbers = range(start + 1, start + 1 + len(columns[0]))
     return replace(table, names=numbered(len(columns)), columns=columns, rows=numbers)
 
@@ -177,7 +204,7 @@ def _checked(path: Path, line: int, row: list[str], separator: str, width: int) 
     raise InputError(
         f"{path}, line {line}: {counted(len(row), 'cell')} where the table has {counted(width, 'column')} "
         f"({separator.join(row)[:60]!r}). {remedy}"
-        + (" For an adjacency list, pass --format adjlist." if separator == " " else "")
+        + (f" For an adjacency list, pass {option('format', 'adjlist')}." if separator == " " else "")
     )
 
 

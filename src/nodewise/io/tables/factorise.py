@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 
 from nodewise.compute.factorise import number_texts
 from nodewise.compute.types import Array
-from nodewise.io.tables.cells import Cells, as_text, group, is_text, keys_of, whole
+from nodewise.data.arrow import Cells, whole
+from nodewise.io.tables.cells import as_text, group, is_text, keys_of
 
 WORTH_COMPILING = 2_000_000
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from nodewise.data.spelling import is_number
+from nodewise.data.spelling import MISSING, is_number
 
 Row: TypeAlias = Sequence[str]
 """Trimmed cells."""
@@ -14,9 +14,6 @@ HeaderTest: TypeAlias = Callable[[Row], bool]
 
 _MOST_TITLE_ROWS = 15
 _COMMENT = re.compile(r"\s*(```|[#%]+(\s|$|[-=]{2})|[#%]{2}|// )")
-MISSING = frozenset(
-    ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "-", "--", "–", "—", "?", ".", "\\n"]
-)
 
 
 def is_comment(line: str) -> bool:

@@ -13,13 +13,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodewise.data.arrow import mask_of
 from nodewise.data.features import distinct_names
 from nodewise.errors import InputError, did_you_mean
 from nodewise.io.files import check_size, read_archive, read_bytes, reading_as
 from nodewise.io.formats import format_of, split_sheet
 from nodewise.io.options import Options
 from nodewise.io.tables import layout
-from nodewise.io.tables.cells import cells_of, counted, mask_of, spell
+from nodewise.io.tables.cells import cells_of, counted, spell
 from nodewise.io.tables.delimited import columns_of, read_delimited
 from nodewise.io.tables.layout import HeaderTest, Row
 from nodewise.io.tables.names import fold, named_ends

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.arrow import Cells
 from nodewise.data.features import distinct_names
-from nodewise.errors import InputError, did_you_mean
-from nodewise.io.tables.cells import FORMULA_START, Cells, as_text, mask_of, spell
+from nodewise.io.tables.cells import FORMULA_START, as_text, spell
 from nodewise.io.tables.names import find_column, is_place, match_column
 
 MAX_COLUMNS = 200_000
@@ -32,6 +31,8 @@ class Table:
     encoding: str = ""
     comment: Sequence[str] = ()
     """The cells of a comment just above the table, which name its columns if no header does."""
+    preamble: Sequence[str] = ()
+    """The lines above the table."""
     ragged: bool = False
     """Lines of any length, held as their first word and the rest."""
     positional: bool = False
@@ -69,8 +70,8 @@ class Table:
     def note(self, text: str) -> None:
         self.notes.append(f"{self.origin}: {text}")
 
-    def find(self, name: str, option: str) -> int:
-        return find_column(self.resolve(name), self.names, self.origin, option)
+    def find(self, name: str, keyword: str) -> int:
+        return find_column(self.resolve(name), self.names, self.origin, keyword)
 
     def resolve(self, name: str) -> str:
         """The name of a column that may be given by its place in the file."""
@@ -107,27 +108,6 @@ class Table:
     def without_last(self) -> "Table":
         self.note(f"{self.unit} {self.rows[-1]} holds totals and is left out")
         return self.take(slice(0, len(self) - 1))
-
-    def where(self, conditions: Sequence[str], option: str) -> Array:
-        """Rows that meet ``COLUMN=VALUE`` conditions. Values for one column are alternatives."""
-        masks: dict[int, Array] = {}
-        for condition in conditions:
-            name, equals, value = (part.strip() for part in condition.partition("="))
-            if not equals:
-                raise InputError(f"{option} takes COLUMN=VALUE, not {condition!r}.")
-            column = self.find(name, option)
-            text = self.text(column).fill_null("")
-            mask = mask_of(pc.equal(pc.utf8_lower(text), pc.utf8_lower(value)))
-            if not mask.any():
-                hint = did_you_mean(value, pc.unique(text)[:1000].to_pylist())
-                raise InputError(f"{self.origin}: no row has {self.names[column]}={value} ({option}). {hint}")
-            masks[column] = mask | masks.get(column, False)
-        chosen: Array = np.logical_and.reduce(list(masks.values()))
-        if not chosen.any():
-            raise InputError(
-                f"{self.origin}: no row meets all of {', '.join(conditions)}. Drop one {option}."
-            )
-        return chosen
 
 
 def numbered(count: int) -> list[str]:

@@ -1,6 +1,8 @@
 """Results as node attributes: on a NetworkX graph, or in a GEXF or GraphML file."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +12,10 @@ import scipy.sparse as sp
 
 from nodewise.data import Network
 from nodewise.errors import InputError
-from nodewise.io.graphs.graph import Graph
-from nodewise.io.options import Options
+from nodewise.io.assemble.summary import Reading
 from nodewise.io.tables.cells import spell
 from nodewise.io.tables.names import weight_column
-from nodewise.io.tables.values import typed
+from nodewise.io.tables.values import as_numbers, typed
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _VIZ = {"position": ("x", "y", "z"), "color": ("r", "g", "b")}
@@ -78,8 +79,8 @@ def _as_networkx(network: Network) -> Any:
     """The input graph with all its attributes, and the node table's columns."""
     import networkx as nx
 
-    reading = getattr(network, "reading", None)
-    source: Graph | None = reading.graph() if reading is not None and reading.graph else None
+    reading: Reading = network.reading or Reading({})
+    source = reading.graph
     ids = [spell(node) or "" for node in network.ids.tolist()]
     if source is not None and source.networkx is not None:
         graph = _with_defaults(source.networkx)
@@ -88,13 +89,13 @@ def _as_networkx(network: Network) -> Any:
     else:
         graph = nx.MultiDiGraph() if network.directed else nx.MultiGraph()
         graph.add_nodes_from(ids)
-        graph.add_edges_from(_edges(network, source, ids))
+        graph.add_edges_from(_edges(network, reading, ids))
     if graph.is_multigraph() and all(len(keys) == 1 for near in graph.adj.values() for keys in near.values()):
         graph = nx.DiGraph(graph) if graph.is_directed() else nx.Graph(graph)
     columns = (
         [values for _, values in network.features.table.items()] if network.features.table is not None else []
     )
-    if reading is not None and reading.target is not None:
+    if reading.target is not None:
         columns.append(reading.target)
     for values in columns:
         known = values.notna().to_numpy()
@@ -115,12 +116,13 @@ def _with_defaults(source: Any) -> Any:
     return graph
 
 
-def _edges(network: Network, source: Graph | None, ids: list[str]) -> list[tuple[str, str, dict[str, Any]]]:
+def _edges(network: Network, reading: Reading, ids: list[str]) -> list[tuple[str, str, dict[str, Any]]]:
+    source, options = reading.graph, reading.options
     if source is None or not source.edges.names:
         entries = sp.coo_array(network.adjacency if network.directed else sp.triu(network.adjacency))
         triples = zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
         return [(ids[a], ids[b], {"weight": weight}) for a, b, weight in triples]
-    table, names, known = source.edges, source.ids.to_pylist(), set(ids)
+    table, names, known = replace(source.edges, notes=[]), source.ids.to_pylist(), set(ids)
     weight = weight_column(table.names, None, table.origin, source.weight_names)
     columns = {}
     for at, name in enumerate(table.names):
@@ -133,9 +135,13 @@ def _edges(network: Network, source: Graph | None, ids: list[str]) -> list[tuple
             else name
         )
         try:
-            columns[name] = typed(table, at, Options()).to_pylist()
+            columns[name] = typed(table, at, options).to_pylist()
         except InputError:  # an ambiguous date or number is passed on as it was typed
             columns[name] = table.text(at).to_pylist()
+    if (used := reading.facts["weight_column"]) is not None:
+        with suppress(InputError):  # a row that was filtered out may hold anything
+            weights = as_numbers(table, table.names.index(used), options).tolist()
+            columns |= {"weight": weights} if weight is None or table.names[weight] == used else {}
     ends = zip(source.sources.tolist(), source.targets.tolist(), strict=True)
     return [
         (names[a], names[b], {name: cells[row] for name, cells in columns.items()})

@@ -15,15 +15,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.data import Network
-from nodewise.errors import InputError
+from nodewise.data.arrow import Cells
+from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.given_labels import is_result
 from nodewise.io.formats import GRAPH_OUTPUTS, TABLE_OUTPUTS
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import FORMULA_START, Cells, cells_of, is_text, spell
+from nodewise.io.tables.cells import FORMULA_START, cells_of, is_text, spell
 from nodewise.io.tables.names import fold
 from nodewise.io.tables.read import read_table
 from nodewise.io.write.atomic import atomic_path
+from nodewise.io.write.confirmations import was_edited, with_certainty_reserved
 from nodewise.progress import track
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL = 1_048_575, 16_384, 32_767
@@ -38,6 +40,7 @@ def write_result(
 
     GEXF and GraphML hold the ``network``, with the table as attributes that start with ``name``.
     """
+    frame = with_certainty_reserved(frame)
     if os.fspath(path) == "-":
         sys.stdout.flush()
         sys.stdout.buffer.writelines(_delimited(frame, ","))
@@ -45,7 +48,7 @@ def write_result(
         return
     path = Path(path).expanduser()
     graphs = network is not None and "id" in frame and "label" in frame
-    inputs = getattr(getattr(network, "reading", None), "inputs", ())
+    inputs = () if network is None or network.reading is None else network.reading.inputs
     extension = check_output(path, inputs, TABLE_OUTPUTS + GRAPH_OUTPUTS * graphs)
     with atomic_path(path) as temporary:
         if network is not None and extension in GRAPH_OUTPUTS:
@@ -93,8 +96,8 @@ def check_output(
         raise InputError(f"{path}: you may not write there. Choose another place for the output.")
     if extension in TABLE_OUTPUTS and path.is_file() and _is_filled_sheet(path):
         raise InputError(
-            f"{path} holds labels that someone filled in, and is left as it is. "
-            f"Choose another name for the output, and pass this file with --labels to use them."
+            f"{path} holds labels that someone filled in or confirmed, and is left as it is. "
+            f"Choose another name for the output, and pass this file with {option('labels')} to use them."
         )
     return extension
 
@@ -106,8 +109,10 @@ def _is_filled_sheet(path: Path) -> bool:
         with path.open("rb") as file:
             return b"label" in file.read(4096).replace(b"\0", b"").lower()
     folded = [fold(name) for name in table.names]
-    if "label" not in folded or is_result(table) or {"likelier", "doubt"} <= set(folded):
+    if "label" not in folded or {"likelier", "doubt"} <= set(folded):
         return False
+    if is_result(table):
+        return was_edited(table)
     return bool(table.text(folded.index("label")).null_count < len(table))
 
 
