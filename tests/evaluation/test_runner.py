@@ -108,7 +108,7 @@ def test_a_script_without_a_guard_shares_its_own_class_and_resumes_in_a_new_sess
     assert len(list(tmp_path.glob("*.seen"))) == 2
 
 
-def test_a_helper_may_keep_large_views_and_gets_a_lost_job_again(tmp_path, monkeypatch):
+def test_a_helper_that_is_replaced_for_its_growth_gets_the_job_again(tmp_path, monkeypatch, recwarn):
     monkeypatch.setenv("NODEWISE_THREADS", "2")
     monkeypatch.setattr(runner, "_SECONDS_BEFORE_HELP", 0)
 
@@ -117,13 +117,14 @@ def test_a_helper_may_keep_large_views_and_gets_a_lost_job_again(tmp_path, monke
         while os.getpid() == parent and not (tmp_path / "1").exists() and time.time() < deadline:
             time.sleep(0.05)
         if task == 2:
-            runner.views, runner._unpacked = np.ones(45_000_000), None
+            runner.views = np.ones(45_000_000)
             time.sleep(1.1)  # loky looks for leaks once a second
         (tmp_path / str(task)).touch()
         return os.getpid()
 
-    here, second, first = run_all(work, os.getpid(), range(3), "", keys=list("abc"))
-    assert here == os.getpid() != first == second
+    here, replacement, grown, first = run_all(work, os.getpid(), range(4), "", keys=list("abcd"))
+    assert here == os.getpid() != replacement != grown == first != here
+    assert not recwarn
 
 
 def test_a_cluster_gives_the_same_results():

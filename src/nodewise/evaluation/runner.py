@@ -82,7 +82,9 @@ def _on_this_machine(work: Work, shared: Any, waiting: deque[Any], journal: Jour
     helpers = _Helpers((work, shared), waiting, journal)
     counted = len(journal.results)
     goal = counted + len(waiting)
-    with ThreadPoolExecutor(1) as background:
+    with warnings.catch_warnings(), ThreadPoolExecutor(1) as background:
+        # loky takes the views that a process keeps for a leak, and says so when it replaces the process.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         helping = background.submit(helpers.run)
         try:
             while counted < goal:
@@ -125,12 +127,10 @@ class _Helpers:
         room = memory.available() // (_BYTES_A_PROCESS + _WORKING_BYTES_A_DATA_BYTE * len(self.parcel))
         if (count := int(min(self.cores, room, len(self.waiting)) - 1)) < 1:
             return
+        # loky replaces a process that idles or has grown much, and the initializer equips the new one.
+        options = {"timeout": _SECONDS_AS_ORPHAN, "initializer": _receive, "initargs": [self.parcel]}
         with ThreadPoolExecutor(count) as feeders:
-            list(
-                feeders.map(
-                    self._feed, [ProcessPoolExecutor(1, timeout=_SECONDS_AS_ORPHAN) for _ in range(count)]
-                )
-            )
+            list(feeders.map(self._feed, [ProcessPoolExecutor(1, **options) for _ in range(count)]))
 
     def _feed(self, process: Any) -> None:
         if hasattr(signal, "pthread_sigmask"):  # the child inherits this: on Ctrl-C, its parent stops it
@@ -141,14 +141,10 @@ class _Helpers:
                 if self.over.is_set():
                     return
                 self.processes.append(process)
-                ready = process.submit(_unpack, self.parcel)
+                ready = process.submit(_unpack)
             ready.result()
             while item := _take(self.waiting.pop):
-                try:
-                    result = process.submit(_run_unpacked, item[1]).result()
-                except _JobLostError:
-                    result = process.submit(_run_unpacked, item[1], self.parcel).result()
-                self.journal.record(item[0], result)
+                self.journal.record(item[0], process.submit(_run_received, item[1]).result())
         finally:
             self.waiting.clear()  # after an error, nothing more starts
 
@@ -160,28 +156,25 @@ class _Helpers:
                 process.shutdown(kill_workers=True)
 
 
-_unpacked: Any = None
+_job: Any = None
+"""In a helper process: the parcel, and once unpacked the work and what its tasks share."""
 
 
-class _JobLostError(Exception):
-    """loky has replaced the process that held the job, as it does with one that idles."""
+def _receive(parcel: bytes) -> None:
+    global _job
+    _job = parcel
 
 
-def _unpack(parcel: bytes) -> None:
-    from joblib.externals.loky import process_executor
-
-    global _unpacked
-    _unpacked = pickle.loads(parcel)
-    # loky takes 300 MB of growth for a leak and starts afresh, but here it is the views, kept on purpose.
-    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+def _unpack() -> None:
+    # Apart from the initializer, whose errors would not reach the caller.
+    global _job
+    if isinstance(_job, bytes):
+        _job = pickle.loads(_job)
 
 
-def _run_unpacked(task: Any, parcel: bytes | None = None) -> Any:
-    if parcel is not None:
-        _unpack(parcel)
-    if _unpacked is None:
-        raise _JobLostError
-    return _run(_unpacked, task)
+def _run_received(task: Any) -> Any:
+    _unpack()
+    return _run(_job, task)
 
 
 def _on_cluster(
