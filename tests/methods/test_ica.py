@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 import nodewise as nw
-from nodewise.compute.forest import Forest
+from nodewise.compute.forest import FlatForest
 from nodewise.data import Labels
 from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods import IterativeClassification
@@ -26,7 +26,9 @@ def test_compiled_forest_agrees_with_scikit_learn(rows):
     rng = np.random.default_rng(0)
     inputs, codes = rng.standard_normal((rows, 5), np.float32).round(1), np.arange(rows) % 3
     forest = RandomForestClassifier(8, min_samples_leaf=2, random_state=0).fit(inputs, codes)
-    np.testing.assert_allclose(Forest(forest)(inputs + 0.05), forest.predict_proba(inputs + 0.05), atol=1e-6)
+    np.testing.assert_allclose(
+        FlatForest(forest)(inputs + 0.05), forest.predict_proba(inputs + 0.05), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("method", ["ica", "lbp"])

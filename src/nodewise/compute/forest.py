@@ -35,7 +35,7 @@ def _add_tree(
                 answers[row, column] += values[at[row], column]
 
 
-class Forest:
+class FlatForest:
     """The same probabilities as the forest's own ``predict_proba``, for inputs without gaps."""
 
     def __init__(self, forest: Any) -> None:

@@ -17,6 +17,7 @@ from nodewise.compute import memory
 from nodewise.compute.rows.product import aligned_empty, product, product_of_rows
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Block
+from nodewise.errors import option
 
 RowFunction = Callable[..., Any]
 
@@ -94,7 +95,8 @@ class LocalRows(Rows):
         return block[nodes]
 
     def require_memory(self, size: float, what: str) -> None:
-        memory.require(size, what, "Use a larger machine or a cluster (--cluster), or fewer classes.")
+        remedy = f"Use a larger machine or a cluster ({option('cluster')}), or fewer classes."
+        memory.require(size, what, remedy)
 
 
 def _cut(block: Any, span: range) -> Any:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from nodewise.compute.forest import Forest
+from nodewise.compute.forest import FlatForest
 from nodewise.compute.rows.partitions import LocalRows
 from nodewise.compute.rows.threads import thread_count
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, per_network
 from nodewise.features.encoding import encoded
 from nodewise.methods.published.collective.affinity import class_prior, learn_affinity
-from nodewise.methods.published.fusion.learner import fitted_classifier
+from nodewise.methods.published.fusion.base_classifier import fitted_classifier
 from nodewise.views.design import Design
 from nodewise.views.measures import MEASURES, measure
 
@@ -153,4 +153,4 @@ def _trained(classifier: Any, inputs: Array, labels: Labels, seed: int) -> Calla
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
-        return Forest(forest.fit(inputs, labels.codes))
+        return FlatForest(forest.fit(inputs, labels.codes))

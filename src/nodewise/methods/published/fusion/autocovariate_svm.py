@@ -10,8 +10,8 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
 from nodewise.methods.base import Fit, GridMethod, Setting
+from nodewise.methods.published.fusion.base_classifier import WithBaseClassifier
 from nodewise.methods.published.fusion.commute_time import ALPHAS, CommuteTimeKernel
-from nodewise.methods.published.fusion.learner import Learner
 from nodewise.views.degrees import inverse_root_degrees
 from nodewise.views.design import Design, feature_design
 
@@ -19,7 +19,7 @@ _SETTLED = 0.01
 
 
 @dataclass(frozen=True)
-class AutocovariateSVM(Learner, GridMethod):
+class AutocovariateSVM(WithBaseClassifier, GridMethod):
     """Trains on [X, Pŷ], predicts ŷ again, and repeats until under 1% of the predictions change.
 
     The first ŷ comes from the features alone or, without features, from ``ctk-a``. After Augustin,

@@ -13,7 +13,12 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
 from nodewise.methods.base import Fit, GridMethod, Method, Setting
-from nodewise.methods.published.fusion.learner import Learner, own_effects, sharing, with_absent_classes
+from nodewise.methods.published.fusion.base_classifier import (
+    WithBaseClassifier,
+    own_effects,
+    sharing,
+    with_absent_classes,
+)
 from nodewise.methods.published.fusion.support_vectors import Tournament
 from nodewise.progress import track
 from nodewise.validation.folds import stratified_order
@@ -26,7 +31,7 @@ _COLUMNS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
-class DoubleKernelSVM(Learner, Method):
+class DoubleKernelSVM(WithBaseClassifier, Method):
     """A linear SVM on [K_A, K_X], with K_A = (D − αA)⁻¹ and K_X = XXᵀ for centred features X.
 
     Its kernel K_A² + K_X² is formed only between labelled nodes, of which a stratified sample of

@@ -12,7 +12,7 @@ from nodewise.compute.types import Array, Sparse
 from nodewise.data import Labels, Network, per_network
 from nodewise.errors import InputError
 from nodewise.methods.base import Fit, GridMethod, Setting
-from nodewise.methods.published.fusion.learner import Learner, sharing
+from nodewise.methods.published.fusion.base_classifier import WithBaseClassifier, sharing
 from nodewise.views.components import components
 from nodewise.views.design import Design, feature_design
 from nodewise.views.embeddings import BagOfPathsModularity, Embedding, Geary, LocalPCA, Moran, eigenvectors
@@ -25,7 +25,7 @@ _FAINT = 0.01
 
 
 @dataclass(frozen=True)
-class EmbeddingSVM(Learner, GridMethod):
+class EmbeddingSVM(WithBaseClassifier, GridMethod):
     """A linear SVM on the leading vectors of an embedding, scaled to weigh as much as the features.
 
     Args:

@@ -8,12 +8,12 @@ import numpy as np
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.methods.base import Fit, GridMethod, Setting
-from nodewise.methods.published.fusion.learner import Learner
+from nodewise.methods.published.fusion.base_classifier import WithBaseClassifier
 from nodewise.views.design import feature_design
 
 
 @dataclass(frozen=True)
-class FeatureSVM(Learner, GridMethod):
+class FeatureSVM(WithBaseClassifier, GridMethod):
     """A linear one-against-one SVM on the nodes' own features. Without any, the class frequencies."""
 
     uses_links = False

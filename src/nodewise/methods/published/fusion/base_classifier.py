@@ -21,7 +21,7 @@ _LOGISTIC_COSTS = (3.0, 10.0, 30.0, 1.0)
 
 
 @dataclass(frozen=True)
-class Learner:
+class WithBaseClassifier:
     """What the methods that train a classifier on a data matrix have in common.
 
     Args:
