@@ -12,6 +12,7 @@ SYNTHETIC = {
 REAL = {
     "speed.classify": ["panel", "command_line"],
     "speed.selection": ["betweenness", "lbp"],
+    "speed.libraries": [],
 }
 
 

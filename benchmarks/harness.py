@@ -12,6 +12,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import pandas as pd
+
 DATA = Path(os.environ.get("NODEWISE_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 RESULTS = Path(__file__).parent / "results"
 
@@ -23,13 +25,13 @@ def data_folder(name):
     return DATA / name
 
 
-def timed(work, repeats=1):
+def timed(work, repeats=1, clock=time.perf_counter):
     """The result of ``work()`` and its shortest time in seconds."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return result, min(times)
 
 
@@ -54,6 +56,36 @@ def print_table(rows):
         [f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row.values()] for row in rows
     ]
     print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n", flush=True)
+
+
+def print_frame(frame):
+    """Print a data frame as a Markdown table, to one decimal."""
+    cells = frame.map(lambda cell: f"{cell:.1f}" if isinstance(cell, float) else cell, na_action="ignore")
+    print_table(cells.astype(object).fillna("").to_dict("records"))
+
+
+def print_leads(frame, peer):
+    """Print a frame with the lead of its column "nodewise" over the column ``peer``."""
+    leads = frame["nodewise"] - frame[peer]
+    print_frame(frame.assign(lead=leads))
+    if leads.notna().any():
+        print(f"Mean lead {leads.mean():+.2f}, least {leads.min():+.1f}; behind on {(leads < 0).sum()}.\n")
+
+
+def print_peers(rows, keys):
+    """Print a ``peers.csv``, from the peers' scores by ``keys``. The best peer is picked in hindsight."""
+    scores = pd.DataFrame(rows).T.rename_axis(keys)
+    best = pd.DataFrame({"best": scores.max(axis=1), "best_peer": scores.idxmax(axis=1)})
+    best.join(scores).to_csv(sys.stdout, float_format="%.1f")
+
+
+def best_peers(folder):
+    """Each case and its best peer, from the ``peers.csv`` of "panel" or "tasks". No rows if there is none."""
+    path = data_folder(folder) / "peers.csv"
+    columns = [*(["graph", "split"] if folder == "panel" else ["task"]), "best", "best_peer"]
+    return (
+        pd.read_csv(path)[columns] if path.exists() else pd.DataFrame(columns=columns).astype({"best": float})
+    )
 
 
 def run_parts(parts, on_request=()):

@@ -1,16 +1,27 @@
 """The peer: one stock two-layer PyTorch Geometric GCN, 64 wide, trained for 200 epochs.
 
+It gets its adjacency in CSR form, which is faster than an edge list. So may the features be.
+
 As a script, it does for Cora's raw files what ``nodewise classify`` does: gcn.py CITES CONTENT OUT
 """
 
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 import torch
 from torch_geometric.nn import GCNConv
 
 EPOCHS = 200
+
+
+def csr_tensor(matrix):
+    matrix = sp.csr_array(matrix, dtype=np.float32)
+    with warnings.catch_warnings(action="ignore"):  # that CSR tensors are in beta
+        parts = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
+        return torch.sparse_csr_tensor(*parts, matrix.shape)
 
 
 class GCN(torch.nn.Module):
@@ -18,15 +29,16 @@ class GCN(torch.nn.Module):
         super().__init__()
         self.first, self.second = GCNConv(columns, 64, cached=True), GCNConv(64, classes, cached=True)
 
-    def forward(self, x, edges):
-        hidden = torch.nn.functional.dropout(self.first(x, edges).relu(), 0.5, self.training)
-        return self.second(hidden, edges)
+    def forward(self, x, links):
+        hidden = torch.nn.functional.dropout(self.first(x, links).relu(), 0.5, self.training)
+        return self.second(hidden, links)
 
 
-def trainer(edges, features, nodes, codes):
+def trainer(adjacency, features, nodes, codes):
     """Two functions: one trains for some epochs, the other predicts."""
     torch.manual_seed(0)
-    edges, x = torch.as_tensor(edges, dtype=torch.long), torch.as_tensor(features, dtype=torch.float32)
+    links = csr_tensor(adjacency)
+    x = csr_tensor(features) if sp.issparse(features) else torch.as_tensor(features, dtype=torch.float32)
     nodes, codes = torch.as_tensor(nodes), torch.as_tensor(codes, dtype=torch.long)
     model = GCN(x.shape[1], int(codes.max()) + 1)
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01, weight_decay=5e-4)
@@ -34,18 +46,18 @@ def trainer(edges, features, nodes, codes):
     def train(epochs):
         for _ in range(epochs):
             optimiser.zero_grad()
-            torch.nn.functional.cross_entropy(model.train()(x, edges)[nodes], codes).backward()
+            torch.nn.functional.cross_entropy(model.train()(x, links)[nodes], codes).backward()
             optimiser.step()
 
     def predict():
         with torch.no_grad():
-            return model.eval()(x, edges).argmax(dim=1).numpy()
+            return model.eval()(x, links).argmax(dim=1).numpy()
 
     return train, predict
 
 
-def classify(edges, features, nodes, codes):
-    train, predict = trainer(edges, features, nodes, codes)
+def classify(adjacency, features, nodes, codes):
+    train, predict = trainer(adjacency, features, nodes, codes)
     train(EPOCHS)
     return predict()
 
@@ -57,8 +69,9 @@ def main(cites, content, out):
     )
     codes, classes = pd.factorize(table.iloc[:, -1])
     nodes = np.flatnonzero(codes >= 0)
+    arcs = sp.csr_array((np.ones(ends.shape[1], bool), tuple(ends)), (len(table), len(table)))
     answers = classify(
-        np.hstack([ends, ends[::-1]]), table.iloc[:, :-1].to_numpy(np.float32), nodes, codes[nodes]
+        arcs + arcs.T, sp.csr_array(table.iloc[:, :-1].to_numpy(np.float32)), nodes, codes[nodes]
     )
     pd.DataFrame({"id": table.index, "label": classes[answers]}).to_csv(out, index=False)
 

@@ -3,13 +3,13 @@
 import subprocess
 import sys
 import tempfile
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from scipy.sparse.linalg import cg
+from scipy.stats import gmean
 
 import nodewise as nw
 from benchmarks.data.graphs import graph, synthetic
@@ -44,25 +44,30 @@ def panel():
 
     warm_up()
     for split in ("many", "few"):
-        rows = []
-        for name in ("cora", "pubmed", "photo", "facebook_pages"):
-            rows.append(_beside_gcn(gcn, graph(name), split))
+        rows = [
+            _beside_gcn(gcn, graph(name), split) for name in ("cora", "pubmed", "photo", "facebook_pages")
+        ]
         print_table(rows)
-        print(f"Geometric mean: {np.exp(np.mean([np.log(r['times faster']) for r in rows])):.1f}x\n")
+        dense, sparse, ours = (
+            pd.DataFrame(rows)[f"{side} s"] for side in ("dense GCN", "sparse GCN", "nodewise")
+        )
+        print(
+            f"Geometric mean: {gmean(dense / ours):.1f}x the GCN with dense features, "
+            f"{gmean(np.minimum(dense, sparse) / ours):.1f}x the faster of the two.\n"
+        )
 
 
 def _beside_gcn(gcn, data, split):
-    labelled = data.splits[split][0]
-    nodes, edges, dense = (
-        np.flatnonzero(labelled),
-        np.array(data.adjacency.nonzero()),
-        data.features.toarray(),
-    )
-    labels = data.labels(nodes)
-    ours, our_time = timed(lambda: nw.classify(nw.Network(data.adjacency, data.features), labels).labels, 2)
-    theirs, their_time = timed(lambda: gcn.classify(edges, dense, nodes, data.truth[nodes]), 1)
-    accuracy = {"peer %": percent(theirs, data, labelled), "nodewise %": percent(ours, data, labelled)}
-    return row(f"{data.name}, {len(nodes):,} labels", "GCN", their_time, our_time, **accuracy)
+    (nodes, tested), dense = data.runs(split)[0], data.features.toarray()
+    labels, codes = data.labels(nodes), data.truth[nodes]
+    sides = {
+        "dense GCN": timed(lambda: gcn.classify(data.adjacency, dense, nodes, codes)),
+        "sparse GCN": timed(lambda: gcn.classify(data.adjacency, data.features, nodes, codes)),
+        "nodewise": timed(lambda: nw.classify(data.network(), labels).labels, 2),
+    }
+    times = {f"{name} s": seconds for name, (_, seconds) in sides.items()}
+    scores = {f"{name} %": data.accuracy(answers, tested) for name, (answers, _) in sides.items()}
+    return {"network": f"{data.name}, {len(nodes):,} labels"} | times | scores
 
 
 def _ours_at_scale(nodes):
@@ -82,7 +87,7 @@ def _gcn_epoch():
 
     data = synthetic(MILLION)
     nodes = np.flatnonzero(data.splits["few"][0])
-    train, _ = gcn.trainer(np.array(data.adjacency.nonzero()), data.features, nodes, data.truth[nodes])
+    train, _ = gcn.trainer(data.adjacency, data.features, nodes, data.truth[nodes])
     train(1)
     return timed(lambda: train(2))[1] / 2 * gcn.EPOCHS
 
@@ -102,10 +107,11 @@ def ten_million():
 def kernels():
     import torch
 
+    from benchmarks.peers.gcn import csr_tensor
+
     data, rows = synthetic(MILLION), []
     matrix = data.adjacency
-    with warnings.catch_warnings(action="ignore"):
-        tensor = torch.sparse_csr_tensor(*map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data)))
+    tensor = csr_tensor(matrix)
     for width in (8, 64):
         block = aligned_empty((MILLION, width))  # as PyTorch aligns its own
         block[:] = data.features[:, :width]

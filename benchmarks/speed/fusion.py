@@ -1,10 +1,9 @@
 """The speed of the fusion methods, each beside its peer.
 
-    python -m benchmarks.speed.fusion [nested] [permutations] [eigenvectors] [scale] [--sizes N ...]
+    python -m benchmarks.speed.fusion [nested] [permutations] [scale] [--sizes N ...]
 
 nested        one run of 5 x 5 folds on Cora, against dense SciPy and GridSearchCV with the same grids
 permutations  999 permutations of each class on Cora, against PySAL's esda
-eigenvectors  128 Moran eigenvectors of Facebook pages, against SciPy's eigsh
 scale         time and peak memory of every method, tuning included, with 1% labelled
 """
 
@@ -14,7 +13,6 @@ import warnings
 
 import numpy as np
 import scipy.linalg
-from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier
@@ -29,8 +27,8 @@ from nodewise.data import Labels
 from nodewise.evaluation.protocol import rotating_splits
 from nodewise.insight.autocorrelation import autocorrelation
 from nodewise.methods.published.fusion import support_vectors
+from nodewise.methods.published.fusion.base_classifier import COSTS
 from nodewise.methods.published.fusion.commute_time import ALPHAS
-from nodewise.methods.published.fusion.learner import COSTS
 from nodewise.views.design import feature_design
 
 NESTED_METHODS = [
@@ -152,32 +150,6 @@ def permutations(options):
     return [versus("999 permutations of 7 classes, Cora", seconds, "esda Moran and Geary", peer, agreement)]
 
 
-def eigenvectors(options, tolerance=1e-4):
-    adjacency = graphs.graph("facebook_pages").adjacency
-    links = nw.Network(adjacency).adjacency.astype(float)
-
-    def moran(matrix, block):
-        image = matrix @ (block - block.mean(axis=0))
-        return image - image.mean(axis=0)
-
-    def residual(vectors):
-        image = moran(links, vectors.astype(float))
-        values = np.sum(image * vectors, axis=0)
-        return np.max(np.linalg.norm(image - values * vectors, axis=0) / values)
-
-    ours, seconds = harness.timed(lambda: nw.methods.Moran().embed(nw.Network(adjacency), 128, tolerance), 3)
-    rows = []
-    for kind in ("float64", "float32"):
-        matrix = links.astype(kind)
-        operator = LinearOperator(links.shape, lambda x, matrix=matrix: moran(matrix, x), dtype=kind)
-        (_, theirs), peer = harness.timed(lambda o=operator: eigsh(o, 128, which="LA", tol=tolerance), 2)
-        reached = f"both asked for {tolerance:g}; residuals {residual(ours):.0e} and {residual(theirs):.0e}"
-        rows.append(
-            versus("128 Moran eigenvectors, Facebook pages", seconds, f"eigsh, {kind}", peer, reached)
-        )
-    return rows
-
-
 def versus(work, ours, peer, theirs, note):
     return {
         "work": work,
@@ -214,7 +186,7 @@ def scale(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (nested, permutations, eigenvectors, scale)}
+    parts = {part.__name__: part for part in (nested, permutations, scale)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])

@@ -1,4 +1,4 @@
-"""From a CSV edge list with text ids to a Network, beside pandas.read_csv and factorize.
+"""From a CSV edge list with text ids to a Network, beside pandas.read_csv (on Arrow) and factorize.
 
     python -m benchmarks.speed.reading [ROWS]
 
@@ -39,7 +39,7 @@ def after_warming(work, path):
 
 def with_pandas(path):
     def work(path):
-        edges = pd.read_csv(path)
+        edges = pd.read_csv(path, engine="pyarrow")
         return len(pd.factorize(pd.concat([edges["source"], edges["target"]]))[1])
 
     return after_warming(work, path)
