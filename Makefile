@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST ?= .venv/oldest
+TESTS ?= tests
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-oldest lint bench
 
 demo: .venv/.installed
 	$(BIN)/nodewise demo
 
 test: lint
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+# The tests, with every dependency at the lower bound that pyproject.toml gives it.
+test-oldest:
+	$(PYTHON) -m venv $(OLDEST)
+	sed -nE 's/.*"([a-z-]+)(\[.*\])?>=([0-9.]+)".*/\1==\3/p' pyproject.toml > $(OLDEST)/bounds.txt
+	$(OLDEST)/bin/python -m pip install --quiet --constraint $(OLDEST)/bounds.txt --editable '.[test]'
+	$(OLDEST)/bin/pytest $(TESTS)
 
 lint: .venv/.installed-test
 	$(BIN)/ruff check .
