@@ -21,6 +21,7 @@ def predicted(network):
         ("customer_id,product_id\n" + ROWS, {}, "product"),
         ("userId,movieId\n" + ROWS, {}, "movie"),
         ("product,customer\n" + "".join(f"{b},{a}\n" for a, b in PAIRS), {}, "product"),
+        ("qty,day,customer_id,product_id\n" + "".join(f"1,70,{a},{b}\n" for a, b in PAIRS), {}, "product"),
         ("% bip unweighted\n% 48 24 6\n" + ROWS.replace(",", "\t"), {}, "column2"),
         (":START_ID(Fan),role,:END_ID(Band)\n" + ROWS.replace(",", ",likes,"), {}, "Band"),
         ("bee,flower\n" + ROWS, {"bipartite": "bee"}, "flower"),

@@ -14,7 +14,7 @@ from nodewise.errors import InputError, option
 from nodewise.io.graphs.end_names import Ends, judge_ends, kind_of
 from nodewise.io.graphs.graph import Graph, can_name
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import are_integers, counted, examples, is_list, locate
+from nodewise.io.tables.cells import counted, examples, is_list, locate
 from nodewise.io.tables.names import find_column, fold, id_space, is_id_name, match_column
 from nodewise.io.tables.table import Table
 
@@ -54,7 +54,8 @@ class Sides:
         loops_due = self.degrees[0] @ self.degrees[1].astype(float) / len(graph.sources)
         avoids_loops = loops_due >= _TELLING_LOOPS and not (graph.sources == graph.targets).any()
         # Only counters meet by chance: a name at both ends is one thing.
-        return Ends.ONE_KIND if avoids_loops or not are_integers(graph.ids.filter(self.shared)) else named
+        counters = pc.all(pc.match_substring_regex(graph.ids.filter(self.shared), r"^-?\d+(\.0)?$")).as_py()
+        return named if counters and not avoids_loops else Ends.ONE_KIND
 
 
 def with_kinds_apart(graph: Graph, nodes: Table | None, sheets: Sequence[Table], options: Options) -> Graph:

@@ -14,11 +14,12 @@ from nodewise.data.values import GAPS
 from nodewise.errors import InputError, option
 from nodewise.io.graphs.adjacency_list import from_lists, is_adjacency_list
 from nodewise.io.graphs.edge_header import has_header
+from nodewise.io.graphs.end_names import names_nodes
 from nodewise.io.graphs.graph import Graph, can_name, from_matrix
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import are_integers, as_text, counted, examples, is_list, is_text
 from nodewise.io.tables.factorise import number_ids
-from nodewise.io.tables.names import fold, is_relation_name, is_unnamed, named_ends
+from nodewise.io.tables.names import fold, is_id_name, is_relation_name, is_unnamed, named_ends
 from nodewise.io.tables.table import Table, numbered
 from nodewise.io.tables.values import as_numbers
 
@@ -91,6 +92,14 @@ def _likeliest_ends(table: Table) -> tuple[int, int]:
         is_relation = words and not shared[first, second] and len(values[second]) < len(values[third])
         if is_relation and shared[first, third] > 0.1:  # triples
             return first, third
+        pointers = [at for at in columns if is_id_name(table.names[at]) and names_nodes(table.names[at])]
+        if (
+            len(pointers) == 2
+            and not {first, second} & set(pointers)
+            and shared[first, second] < 0.1
+            and all(map(is_number, values[first] | values[second]))
+        ):
+            return pointers[0], pointers[1]
         best = max(shared, key=shared.__getitem__)
         if (
             table.names[0] != numbered(1)[0]

@@ -24,10 +24,12 @@ def is_node_table(table: Table, options: Options, has_labels: bool) -> bool:
     target = None if options.target is None else match_column(options.target, table.names)
     if target is not None and not has_labels:
         return ends is None or not (target in ends or is_place(options.target or ""))
-    if ends is not None or len(table.names) < 3 or not _has_ids(table, options):
+    if ends is not None or len(table.names) < 3 or not (options.id or is_id_name(table.names[0])):
         return False
     pair = end_columns(table, options)
     if all(is_id_name(table.names[at]) or names_nodes(table.names[at]) for at in pair):
+        return False
+    if not _has_ids(table, options):
         return False
     one, other = (sampled_values(table, at) for at in pair)
     measured = any(is_number(value) and "." in value for value in one) or len(one | other) <= min(
@@ -39,4 +41,4 @@ def is_node_table(table: Table, options: Options, has_labels: bool) -> bool:
 def _has_ids(table: Table, options: Options) -> bool:
     if options.id is not None:
         return match_column(options.id, table.names) is not None
-    return is_id_name(table.names[0]) and fold(table.names[0]) != "edgeid" and can_name(table.text(0))
+    return fold(table.names[0]) != "edgeid" and can_name(table.text(0))
