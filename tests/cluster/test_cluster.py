@@ -180,3 +180,17 @@ def test_a_killed_worker_changes_nothing(files, client, spread_out, tmp_path, mo
     assert len(calls) > 4
     assert victim not in client.run(os.getpid).values()
     assert list(files.glob(".nodewise-*/checkpoint-*"))
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        ({"customer_id": [1, 2], "product_id": [2, 1]}, {}, "different kinds of thing"),
+        ({"id": [1, 2], "age": [30, 40], "kind": ["a", "b"]}, {"target": "kind"}, "table without links"),
+        ({"from": [1, 2], "to": [2, 3], "weight": [1, -2]}, {}, "row 2.*weight -2.*weight='none'"),
+    ],
+)
+def test_what_the_workers_would_misread_is_refused(client, tmp_path, columns, options, message):
+    pd.DataFrame(columns).to_parquet(tmp_path / "edges.parquet")
+    with pytest.raises(nw.InputError, match=message):
+        nw.read(tmp_path / "edges.parquet", cluster=client, scratch=tmp_path, **options)

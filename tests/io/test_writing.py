@@ -155,3 +155,15 @@ def test_a_graph_file_holds_the_input_as_it_was_read(save, tmp_path):
     write_result(result(network.ids), tmp_path / "out.graphml", network)
     data = nx.read_graphml(tmp_path / "out.graphml").edges["a", "b"]
     assert (data["weight"], data["since"][:10]) == (1.25, "2024-02-01")
+
+
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [(1, {}), (1, {"positive": 0}), (2, {"positive": 1}), (2, {"method": "ica"}), (35, {"coverage": 0.9})],
+)
+def test_an_untouched_result_is_replaced(tmp_path, classes, options):
+    network, _ = nw.read(nx.disjoint_union(nx.cycle_graph(100), nx.path_graph(3)))
+    prediction = nw.classify(network, {node: node % classes for node in range(70)}, **options)
+    for name in ("out.csv", "out.xlsx") * 2:
+        prediction.write(tmp_path / name)
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 103
