@@ -37,6 +37,13 @@ def component_groups(network: Network) -> Groups:
     return Groups(components(network))
 
 
+def _inverse(positive_definite: Array) -> Array:
+    # scipy.linalg.inv takes this faster way only from SciPy 1.17.
+    upper: Array = scipy.linalg.lapack.dpotri(scipy.linalg.cholesky(positive_definite), overwrite_c=True)[0]
+    upper += np.triu(upper, 1).T
+    return upper
+
+
 class ExactPaths:
     """K as a dense matrix, for small networks."""
 
@@ -46,13 +53,13 @@ class ExactPaths:
         system = -walks.steps.toarray() * root * root.T
         system[np.diag_indices_from(system)] = walks.degrees[:, 0]
         if theta >= _NEARLY_SINGULAR:
-            self.kernel = scipy.linalg.inv(system, overwrite_a=True, assume_a="pos")
+            self.kernel = _inverse(system)
             return
         # K·leaks = 1, so adding γ·leaks·leaksᵀ cures the system and changes K by a known constant.
         leak, together = groups.totals(walks.leaks), groups.of[:, None] == groups.of
         gamma = groups.totals(walks.degrees) / leak**2
         system += together * (gamma * walks.leaks) * walks.leaks.T
-        self.kernel = scipy.linalg.inv(system, overwrite_a=True, assume_a="pos")
+        self.kernel = _inverse(system)
         self.kernel += together * (gamma / (1 + gamma * leak))
 
     def sums(self, members: list[Array], seed: int) -> Sums:
