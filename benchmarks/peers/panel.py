@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 import torch
+from scipy.sparse.csgraph import connected_components
 from sklearn.linear_model import LogisticRegression
 from sknetwork.classification import DiffusionClassifier, PageRankClassifier
 from torch_geometric.nn import CorrectAndSmooth, LabelPropagation
@@ -18,6 +19,19 @@ from tqdm import tqdm
 from benchmarks.data.graphs import graph, panel_names
 from benchmarks.harness import print_peers
 from benchmarks.peers import neural
+
+
+def poisson(links, nodes, codes):
+    """On the largest component, because the solver fails on the others. Those get the commonest class."""
+    component = connected_components(links)[1]
+    inside = component == np.bincount(component).argmax()
+    classes, inner_codes = np.unique(codes[inside[nodes]], return_inverse=True)
+    given = (inside.cumsum() - 1)[nodes[inside[nodes]]]
+    answers = np.full(len(inside), np.bincount(codes).argmax())
+    answers[inside] = classes[
+        graphlearning.ssl.poisson(links[inside][:, inside]).fit_predict(given, inner_codes)
+    ]
+    return answers
 
 
 def classical(data, nodes):
@@ -29,7 +43,7 @@ def classical(data, nodes):
     edges = torch.as_tensor(np.array(links.nonzero()), dtype=torch.long)
     found = {
         "majority": np.full(len(data.truth), np.bincount(codes).argmax()),
-        "gl_poisson": graphlearning.ssl.poisson(links).fit_predict(nodes, codes),
+        "gl_poisson": poisson(links, nodes, codes),
         "pyg_lp": LabelPropagation(50, 0.9)(everyone, edges, given).argmax(dim=1).numpy(),
     }
     if data.features is not None:

@@ -6,6 +6,7 @@ A peer is made from a task's tables. It is then a function from the given rows a
 for each class or tag, to an answer for every row. It is None where it does not apply.
 """
 
+import logging
 import sys
 
 import lightgbm as lgb
@@ -149,6 +150,7 @@ def points(task):
 
 
 if __name__ == "__main__":
+    lgb.register_logger(logging.getLogger("lightgbm"))  # or its remarks would land in the CSV
     print_peers(
         {(task.name, task.family): points(task) for task in tqdm(tasks(sys.argv[1:]), disable=None)},
         ["task", "family"],
