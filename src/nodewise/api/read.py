@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from nodewise.data import GivenLabels, Network
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
+from nodewise.io.databases.folder import table_files
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import spell
 
@@ -37,6 +39,7 @@ def read(
     encoding: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    table: str | None = None,
     cluster: Any = None,
     scratch: Any = None,
 ) -> tuple[Network, GivenLabels]:
@@ -70,6 +73,7 @@ def read(
         encoding: the text files' encoding, if not UTF-8, UTF-16 or cp1252.
         decimal: ``"."`` or ``","``, where numbers such as 1,234 leave it open.
         day_first: whether 01/02/2024 is in February, where the other dates leave it open.
+        table: in a folder of tables, the one to predict.
         cluster: a Dask client. ``graph`` and ``nodes`` are then Parquet files or folders, and the network
             stays on the workers.
         scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
@@ -79,6 +83,10 @@ def read(
         options = replace(options, as_classes=True)
     if cluster is not None:
         return _on_cluster(cluster, graph, nodes, _several(labels), features, options, scratch)
+    if table is not None:
+        files = table_files(Path(graph))
+        nodes = files.pop(table)
+        graph, options = files.get("edges"), replace(options, id=options.id or "id")
     return load(graph, nodes, _several(labels), _several(features), options)
 
 

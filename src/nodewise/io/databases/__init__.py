@@ -1,0 +1,1 @@
+"""Sources of several tables: folders, workbooks, dicts of frames and SQL databases."""
