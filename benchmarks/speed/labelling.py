@@ -16,7 +16,7 @@ import nodewise as nw
 from benchmarks import harness
 from benchmarks.data import graphs
 from nodewise.io.store import Store
-from nodewise.labelling.model import Settings
+from nodewise.labelling.adviser import Settings
 from nodewise.labelling.server import listen, serve
 from nodewise.labelling.session import Session
 

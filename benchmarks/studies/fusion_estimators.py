@@ -25,7 +25,7 @@ def errors(name):
     labels, found = everyone[split.known], {}
 
     def predict(method):
-        return method.fit(network, labels, 0).scores.argmax(axis=1)[split.tested]
+        return method.fit(network, labels, 0).predict(network).argmax(axis=1)[split.tested]
 
     def change(estimate, exact):
         gain = np.mean(estimate == everyone.codes[split.tested]) - np.mean(

@@ -140,3 +140,52 @@ def test_a_tick_box_column_is_a_feature(tick, tmp_path):
     (tmp_path / "nodes.csv").write_text("\n".join(["id,ticked,kind", *rows]))
     network, labels = nw.read([("n0", "n1")], tmp_path / "nodes.csv", target="kind")
     assert list(nw.classify(network, labels, positive=1).labels) == ["0.0", "1.0"] * 30
+
+
+CHAIN, HITS = from_edges(["ab", "bc", "cd", "de", "ef", "xy"]), {"a": "hit", "b": "hit"}
+
+
+def test_nodes_that_no_positive_reaches_rank_last():
+    frame = nw.classify(CHAIN, HITS, positive="hit").to_frame().query("source != 'given'")
+    assert set(frame.id[-2:]) == {"x", "y"}
+    assert frame.id.iloc[0] == "c"
+    assert list(frame.label[-2:]) == ["not hit"] * 2
+
+
+def test_explain_works_on_the_model_that_ranked():
+    prediction = nw.classify(CHAIN, HITS, positive="hit")
+    for how in ({"prediction": prediction}, {"positive": "hit"}):
+        explanation = nw.explain(CHAIN, HITS, "f", **how)
+        assert explanation.confidence == pytest.approx(prediction.probabilities[5, 0])
+        assert explanation.confidence < 0.5
+        assert "chance of" in repr(explanation)
+
+
+def test_audit_compare_and_diagnose_take_positives_alone():
+    adjacency, features, truth = planted(nodes=1500, classes=10, alike=0.8, signal=0)
+    network = nw.Network(adjacency, features)
+    known = dict.fromkeys([*range(0, 700, 10), 3, 5], "hit")
+    assert set(nw.audit(network, known, positive="hit").id[:2]) == {3, 5}
+    assert nw.diagnose(network, known, positive="hit", permutations=9).verdict == "graph"
+    comparison = nw.compare(network, known, ["auto", "svm-x"], positive="hit", runs=1, folds=2)
+    links, noise = comparison.table().auc
+    assert links > 0.85 > 0.7 > noise
+    assert (comparison.metric, truth[3]) == ("average_precision", 3)
+    assert "accuracy" not in comparison.to_frame()
+
+
+def test_a_prediction_from_another_network_is_not_trusted():
+    labels = some_labels(TRUTH, 90)
+    other = nw.classify(nw.Network(planted(nodes=1500, seed=1, alike=1 / 3)[0]), labels)
+    assert nw.audit(NETWORK, labels, prediction=other).equals(nw.audit(NETWORK, labels))
+    assert (
+        nw.explain(NETWORK, labels, 7, prediction=other).confidence
+        == nw.explain(NETWORK, labels, 7).confidence
+    )
+
+
+def test_with_nothing_to_predict_no_accuracy_is_printed():
+    text = repr(nw.classify(CHAIN, dict(zip("abcdefxy", ["NA", "b"] * 4, strict=True))))
+    assert "nothing to predict" in text
+    assert "accuracy" not in text
+    assert "unlabelled='NA'" in text

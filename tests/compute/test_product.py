@@ -116,5 +116,5 @@ def test_walks_equal_their_dense_matrices():
     )
     arcs = network.arcs.toarray()
     walk = arcs / np.maximum(arcs.sum(axis=1, keepdims=True), 1e-12)
-    np.testing.assert_allclose(Mean(2, "outgoing")(network, identity), walk @ walk, atol=1e-6)
-    np.testing.assert_allclose(Mean(2, "outgoing").transposed(network, identity), (walk @ walk).T, atol=1e-6)
+    np.testing.assert_allclose(Mean("outgoing")(network, identity), walk, atol=1e-6)
+    np.testing.assert_allclose(Mean("outgoing").transposed(network, identity), walk.T, atol=1e-6)

@@ -45,7 +45,7 @@ class Spy(Method):
 
 @given(st.integers(10, 200), st.floats(0.01, 0.99), st.integers(0, 9))
 def test_splits_have_the_rate_and_keep_test_labels_apart(count, rate, seed):
-    labels = Labels(np.arange(count), np.arange(count) % 3, np.arange(3), np.zeros(count))
+    labels = Labels(np.arange(count), np.arange(count) % 3, np.arange(3), origins=np.zeros(count))
     for split in rotating_splits(labels, rate, 2, 5, seed):
         assert abs(split.known.sum() - rate * count) <= 1.001
         assert (split.known != split.tested).all()

@@ -4,7 +4,7 @@ from graphs import planted
 
 from nodewise import Network
 from nodewise.io.store import Store
-from nodewise.labelling.model import Settings
+from nodewise.labelling.adviser import Settings
 from nodewise.labelling.session import Session
 
 

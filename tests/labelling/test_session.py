@@ -10,8 +10,8 @@ from graphs import from_edges
 from nodewise import InputError, Network
 from nodewise.data import Origin
 from nodewise.io.store import read_labels
+from nodewise.labelling.adviser import Doubt, Guesses
 from nodewise.labelling.ledger import ConflictError
-from nodewise.labelling.model import Doubt, Guesses
 from nodewise.labelling.offers import Offer
 
 

@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 from graphs import from_edges, planted, some_labels
@@ -8,11 +11,32 @@ from scipy.special import log_softmax
 import nodewise as nw
 from nodewise.compute import memory
 from nodewise.data import Labels
-from nodewise.methods.auto import evidence, method, process, stack
+from nodewise.data.targets.losses import Multinomial
+from nodewise.methods.auto import evidence, process
 from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.boosting import boost
-from nodewise.methods.auto.trials import Trials
-from nodewise.views.kernels import DenseView, gram
+from nodewise.methods.auto.masked_target import MaskedTarget
+from nodewise.methods.auto.method import Auto, all_views
+from nodewise.methods.auto.stack import Posterior, Prior, joint_prior
+from nodewise.validation.splitters import Folds
+from nodewise.views.kernels.steps import Resolution
+from nodewise.views.kernels.view import DenseView, gram
+
+FULL = Resolution(128, half_precision=False)
+
+
+def classes(codes):
+    return Labels(np.arange(len(codes)), codes, np.arange(codes.max() + 1), origins=np.zeros(len(codes)))
+
+
+def planned(**changes):
+    """auto, as it would run on a job of another size."""
+
+    class Planned(Auto):
+        def plan(self, network, target):
+            return replace(super().plan(network, target), **changes)
+
+    return Planned()
 
 
 def accuracy(network, truth, count, **options):
@@ -27,46 +51,51 @@ def wordy():
     words = np.random.default_rng(0).random((150, 90)) < np.eye(3)[truth].repeat(30, 1) * 0.1 + 0.05
     network = nw.Network(adjacency, sp.hstack([sp.csr_array(numbers), sp.csr_array(words)]))
     labels = Labels.of(network, some_labels(truth, 60))
-    return network, Trials.of_folds(labels, np.arange(60)[:, None] % 4 == np.arange(-1, 3))
+    return network, MaskedTarget.of_folds(
+        labels, Folds(*[np.arange(60)[:, None] % 4 == np.arange(-1, 3)] * 2)
+    )
 
 
-@pytest.mark.parametrize("form", ["block updates", "one solve a trial", "primal"])
-def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form, monkeypatch):
-    network, trials = wordy
-    views, labels = method.all_views(network), trials.labels
+@pytest.mark.parametrize("form", ["block updates", "one solve a fold", "primal"])
+def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form):
+    network, masked = wordy
+    views, labels = all_views(network, FULL), masked.target
     if form == "primal":
-        monkeypatch.setattr(process, "MOST_LABELS_IN_DUAL", 0)
         views = [view for view in views if isinstance(view, DenseView)]
     weights = np.random.default_rng(0).uniform(0.05, 0.5, (1, len(views) + 1))
     solution = process.solve(
-        network, views, weights.repeat(4 if form == "one solve a trial" else 1, 0), trials
+        network,
+        views,
+        weights.repeat(4 if form == "one solve a fold" else 1, 0),
+        masked,
+        dual=form != "primal",
     )
     scores = solution.scores(network, views, labels.nodes)
     kernel = 1 + sum(
         w * gram(v.coordinates(network, np.arange(150))) for v, w in zip(views, weights[0], strict=False)
     )
-    for trial, hidden in enumerate(trials.hidden.T):
-        seen, prior = labels[~hidden], trials.priors[trial]
+    for fold, hidden in enumerate(masked.hidden.T):
+        seen, prior = labels[~hidden], masked.priors[fold]
         covariance = kernel[np.ix_(seen.nodes, seen.nodes)] + (weights[0, -1] + 1e-3) * np.eye(len(seen))
         exact = prior + kernel[:, seen.nodes] @ np.linalg.solve(covariance, np.eye(3)[seen.codes] - prior)
-        np.testing.assert_allclose(scores[:, trial], exact, atol=5e-3)
+        np.testing.assert_allclose(scores[:, fold], exact, atol=5e-3)
 
 
 def test_column_effects_add_up_to_the_difference_between_two_nodes(wordy):
-    network, trials = wordy
-    views = [v for v in method.all_views(network) if v.family != "links" and "curved" not in v.name]
-    views = [v for v in views if not (getattr(v, "recipe", None) and v.recipe.unit)]
-    solution = process.solve(network, views, np.full((1, len(views) + 1), 0.2), trials)
-    scores = solution.scores(network, views, trials.labels.nodes)[:, 0]
+    network, masked = wordy
+    views = [v for v in all_views(network, FULL) if v.family != "links" and "Fourier" not in v.name]
+    views = [v for v in views if "diffused" not in v.name]
+    solution = process.solve(network, views, np.full((1, len(views) + 1), 0.2), masked, dual=True)
+    scores = solution.scores(network, views, masked.target.nodes)[:, 0]
     first, second = (
-        np.sum(column_effects(network, trials.labels, views, solution, n), axis=(0, 1)) for n in (4, 77)
+        np.sum(column_effects(network, masked.target.nodes, views, solution, n), axis=(0, 1)) for n in (4, 77)
     )
     np.testing.assert_allclose(first - second, scores[4] - scores[77], atol=1e-3)
 
 
 def test_view_weights_reach_the_optimum_of_a_general_optimiser(wordy):
-    network, labels = wordy[0], wordy[1].labels
-    kernels = np.array([gram(view.coordinates(network, labels.nodes)) for view in method.all_views(network)])
+    network, labels = wordy[0], wordy[1].target
+    kernels = np.array([gram(view.coordinates(network, labels.nodes)) for view in all_views(network, FULL)])
     prior = np.full(len(kernels) + 1, 0.1)
     targets = np.eye(3)[labels.codes] - labels.frequencies
     targets *= np.sqrt(2 * 60 / np.square(targets).sum())
@@ -78,35 +107,38 @@ def test_view_weights_reach_the_optimum_of_a_general_optimiser(wordy):
 
     best = minimize(cost, np.log(prior)).fun
     assert (
-        cost(np.log(evidence.fit_weights(kernels, labels.codes, prior, np.zeros((60, 1), bool))[0]))
+        cost(np.log(evidence.fit_weights(kernels, labels.matrix, prior, np.zeros((60, 1), bool))[0]))
         < best + 0.3
         < cost(np.log(prior))
     )
 
 
 def test_the_stack_equals_a_general_optimiser_with_and_without_a_fold():
-    rng, names = np.random.default_rng(0), ["process", "votes", "smoothing"]
-    opinions, folds = rng.standard_normal((400, 4, 3)), 1 + np.arange(400) % 10
+    rng, priors = np.random.default_rng(0), [Prior(1, 0.7, "a", 1), Prior(0, 0.6), Prior(0.45, 1, "a")]
+    opinions, fold = rng.standard_normal((400, 4, 3)), np.arange(400) % 10 == 2
     codes = (opinions @ [1, -0.5, 0] + rng.gumbel(size=(400, 4))).argmax(axis=1)
-    mean, precision = stack._prior(names, 4)
+    mean, precision = joint_prior(priors, 4)
 
-    def cost(weights, rows):
-        fit = log_softmax(opinions[rows] @ weights, axis=1)[np.arange(rows.sum()), codes[rows]].sum()
+    def cost(weights, counts):
+        fit = log_softmax(opinions @ weights, axis=1)[np.arange(400), codes] @ counts
         return (weights - mean) @ precision @ (weights - mean) / 2 - fit
 
-    found, caution = stack.fit_stack(names, opinions, codes, folds)
-    assert stack.fit_stack(names, opinions[:20], codes[:20], folds[:20])[1] < caution < 1
-    for fold in (0, 3):
-        np.testing.assert_allclose(found[fold], minimize(cost, mean, folds != fold).x, atol=0.01)
+    few, found = (
+        Posterior(Multinomial(), opinions[:n], np.eye(4)[codes[:n]], mean, precision) for n in (20, 400)
+    )
+    assert few.shrinkage() < found.shrinkage() < 1
+    whole, without = (minimize(cost, mean, counts).x for counts in (np.ones(400), ~fold))
+    np.testing.assert_allclose(found.weights, whole, atol=0.01)
+    np.testing.assert_allclose((found.without(fold) - whole) / 2, without - whole, atol=0.01)
 
 
 def test_trees_find_an_interaction_and_leave_noise_alone():
     rng = np.random.default_rng(0)
     values, flat = rng.standard_normal((1200, 4), np.float32), np.zeros((600, 2), np.float32)
     codes = ((values[:, 0] > 0.3) ^ (values[:, 1] > -0.3)).astype(int)
-    forest, _ = boost(values[:600], flat, codes[:600], 0)
+    forest, _ = boost(values[:600], flat, classes(codes[:600]), 0)
     assert np.mean(forest(values[600:]).argmax(axis=1) == codes[600:]) > 0.9
-    assert boost(values[:600], flat, rng.permutation(codes[:600]), 0)[0] is None
+    assert boost(values[:600], flat, classes(rng.permutation(codes[:600])), 0)[0] is None
 
 
 def test_a_hidden_label_has_no_say_in_its_own_answer():
@@ -126,9 +158,9 @@ def test_it_finds_which_source_matters():
     assert accuracy(nw.Network(adjacency, features), truth, 60) > 0.95
 
 
-@pytest.mark.parametrize("classes", [2, 3])
-def test_it_finds_that_linked_nodes_differ(classes):
-    adjacency, _, truth = planted(nodes=900, classes=classes, alike=0.0, degree=16)
+@pytest.mark.parametrize("count", [2, 3])
+def test_it_finds_that_linked_nodes_differ(count):
+    adjacency, _, truth = planted(nodes=900, classes=count, alike=0.0, degree=16)
     assert accuracy(nw.Network(adjacency), truth, 60) > 0.9
 
 
@@ -156,11 +188,64 @@ def test_many_classes():
     assert list(prediction.to_frame())[4:] == ["label_2", "confidence_2", "label_3", "confidence_3"]
 
 
-def test_a_network_too_large_for_ten_folds_at_once(monkeypatch):
+@pytest.mark.parametrize(
+    "regime",
+    [
+        {"resolution": Resolution(32, half_precision=False)},
+        {"resolution": Resolution(16, half_precision=True)},
+        {"dual": False, "weights_by_fold": False},
+        {"weights_by_fold": False},
+        {"trees": False},
+        {"most_steps": 0},
+        {"folds": 3, "folds_at_once": 1},
+        {"resolution": Resolution(32, True), "dual": False, "weights_by_fold": False, "folds_at_once": 2},
+    ],
+    ids=str,
+)
+def test_each_regime_of_large_jobs_gives_nearly_the_same_answers(regime):
+    adjacency, numbers, truth = planted(nodes=900, alike=0.7, columns=40, signal=1.5)
+    words = np.random.default_rng(0).random((900, 90)) < np.eye(3)[truth].repeat(30, 1) * 0.05 + 0.05
+    network, labels = nw.Network(adjacency, np.c_[numbers, words]), some_labels(truth, 300)
+    usual, other = nw.classify(network, labels), nw.classify(network, labels, planned(**regime))
+    assert np.mean(other.labels == truth) > np.mean(usual.labels == truth) - 0.03 > 0.9
+    assert np.abs(other.probabilities - usual.probabilities).mean() < 0.04
+    assert nw.explain(network, labels, 899, prediction=other).label == other.labels[899]
+    dense = [view for view in other.model.predictor.process.views if view.name == "diffused"]
+    rank, half = regime.get("resolution", FULL)
+    assert dense[0].step.block(network).shape[1] <= rank
+    assert (dense[0].step.block(network).dtype == np.float16) == half
+
+
+def test_renaming_views_and_experts_changes_nothing():
+    class Renamed(Auto):
+        def views(self, network, plan):
+            return [replace(view, name="?") for view in super().views(network, plan)]
+
+        def experts(self, network, target, plan):
+            return [replace(expert, name="?") for expert in super().experts(network, target, plan)]
+
+    adjacency, features, truth = planted()
+    network, labels = nw.Network(adjacency, features), some_labels(truth, 60)
+    usual, renamed = (nw.classify(network, labels, method) for method in (Auto(), Renamed()))
+    np.testing.assert_array_equal(usual.probabilities, renamed.probabilities)
+    assert nw.explain(network, labels, 7, prediction=usual).columns.equals(
+        nw.explain(network, labels, 7, prediction=renamed).columns
+    )
+
+
+def test_a_wide_vector_of_noise_does_not_drown_two_telling_columns():
+    rng, truth = np.random.default_rng(0), np.arange(1200) % 3
+    table = pd.DataFrame(4.5 * np.eye(3, 2)[truth] + rng.standard_normal((1200, 2)), columns=["a", "b"])
+    noise, links = rng.standard_normal((1200, 384)), planted(nodes=1200, alike=1 / 3)[0]
+    alone = accuracy(nw.Network(links, table), truth, 90)
+    for more in (pd.DataFrame({"vector": list(noise)}), pd.DataFrame(noise).add_prefix("emb_")):
+        assert accuracy(nw.Network(links, table.join(more)), truth, 90) > alone - 0.02 > 0.93
+
+
+def test_a_network_too_large_for_ten_folds_at_once():
     adjacency, features, truth = planted(nodes=600)
     network, labels = nw.Network(adjacency, features), some_labels(truth, 300)
-    monkeypatch.setattr(method, "_ENTRIES_A_BLOCK", 1)
-    prediction = nw.classify(network, labels)
+    prediction = nw.classify(network, labels, planned(folds=3, folds_at_once=1))
     assert len(prediction.assessment.labels) == 100
     audited = nw.audit(network, labels, prediction=prediction)
     assert len(audited) == 300

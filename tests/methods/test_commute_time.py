@@ -15,7 +15,7 @@ def test_scores_equal_the_dense_formula(alpha):
     network, weights = nw.Network(adjacency), adjacency.toarray()
     labels = Labels.of(network, some_labels(truth, 12))
     exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - alpha * weights, labels.one_hot(range(90)))
-    scores = nw.methods.CommuteTimeKernel(alpha).fit(network, labels, 0).scores
+    scores = nw.methods.CommuteTimeKernel(alpha).fit(network, labels, 0).predict(network)
     np.testing.assert_allclose(scores, exact / exact.sum(axis=1, keepdims=True), atol=5e-3)
 
 
@@ -53,8 +53,10 @@ def test_a_large_network_stops_validating_once_every_class_is_well_tested(monkey
     thorough = nw.classify(network, labels, method)
     monkeypatch.setattr(base, "_LARGE_NETWORK", 9000)
     quick = nw.classify(network, labels, method)
-    assert (len(quick.assessment.labels), len(thorough.assessment.labels)) == (1600, 8000)
+    assert (len(quick.assessment.labels), len(thorough.assessment.labels)) == (3200, 8000)
     np.testing.assert_array_equal(quick.labels, thorough.labels)
-    np.testing.assert_array_equal(quick.outcome.fit.hold_out_all(), thorough.outcome.fit.held_out)
+    np.testing.assert_array_equal(
+        quick.model.predictor.hold_out_all(network), thorough.model.predictor.held_out
+    )
     with_a_rare_class = labels | dict.fromkeys(list(labels)[:40], 3)
     assert len(nw.classify(network, with_a_rare_class, method).assessment.labels) == 8000

@@ -1,6 +1,7 @@
 """What every method must get right, checked through the public interface."""
 
 import functools
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -139,3 +140,9 @@ def test_the_callers_data_is_not_modified(method):
     np.testing.assert_array_equal(adjacency.toarray(), before)
     np.testing.assert_array_equal(features, FEATURES)
     assert labels == LABELS
+
+
+def test_a_prediction_can_be_pickled_and_its_model_answers_again(method):
+    copy = pickle.loads(pickle.dumps(reference(method)))
+    np.testing.assert_array_equal(copy.probabilities, reference(method).probabilities)
+    np.testing.assert_allclose(copy.model.predict(copy.network).values, copy.probabilities, atol=1e-5)

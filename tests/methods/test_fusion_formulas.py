@@ -69,7 +69,7 @@ def svm_margins(data, labels, cost=1.0):
 
 
 def scores(method, network, labels):
-    return method.fit(network, labels, 0).scores
+    return method.fit(network, labels, 0).predict(network)
 
 
 def test_svm_x(case):
@@ -195,7 +195,7 @@ def dense_sar(network, labels, rho, ridge):
 
 def test_sar(case):
     fit = methods.SpatialAutoregression(ridge=1).fit(*case, 0)
-    np.testing.assert_allclose(fit.scores, dense_sar(*case, fit.parameters["rho"], 1)[0], atol=0.01)
+    np.testing.assert_allclose(fit.predict(case[0]), dense_sar(*case, fit.parameters["rho"], 1)[0], atol=0.01)
     rhos = np.arange(0.3, 0.965, 0.01)
     prior = -(1 - 40 / 120) * (np.arctanh(rhos) - np.arctanh(0.5)) ** 2
     best = rhos[np.argmax([dense_sar(*case, rho, 1)[1] for rho in rhos] + prior)]
@@ -239,6 +239,6 @@ def test_column_effects_point_at_the_telling_column(name):
     adjacency, features, truth = planted(150, alike=0.4, signal=3)
     network = nw.Network(adjacency, features)
     fit = resolve_method(name).fit(network, Labels.of(network, some_labels(truth, 60)), 0)
-    own, others = fit.column_effects(int(features[:, 1].argmax()))
+    own, others = fit.column_effects(network, int(features[:, 1].argmax()))
     assert own.shape == others.shape == (6, 3)
     assert own[:, 1].argmax() == 1

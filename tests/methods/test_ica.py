@@ -56,7 +56,7 @@ def test_measures_reach_components_without_labels():
     star[0, 1:] = 1
     network, truth = nw.Network(sp.block_diag([star] * 30)), np.tile([0, 1, 1, 1, 1, 1], 30)
     fit = IterativeClassification().fit(network, Labels.of(network, dict(enumerate(truth[:60]))), 0)
-    np.testing.assert_array_equal(fit.scores.argmax(axis=1), truth)
+    np.testing.assert_array_equal(fit.predict(network).argmax(axis=1), truth)
 
 
 def test_a_labelled_nodes_evidence_has_not_seen_its_label():

@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import binomtest
-from sklearn.metrics import average_precision_score, confusion_matrix
+from sklearn.metrics import average_precision_score, confusion_matrix, roc_auc_score
 
 from nodewise.data import Labels, Origin
 from nodewise.validation.assessment import assess
 from nodewise.validation.calibration import fit_temperature
 from nodewise.validation.conformal import acceptance_threshold, set_rule
-from nodewise.validation.folds import stratified_folds, stratified_order
-from nodewise.validation.metrics import average_precision, wilson_interval
+from nodewise.validation.metrics import average_precision, roc_auc, wilson_interval
+from nodewise.validation.splitters import AtRandom, ByGroup
 
 
 def honest_model(count, seed=0, origin=Origin.GIVEN):
@@ -19,7 +19,7 @@ def honest_model(count, seed=0, origin=Origin.GIVEN):
     rng = np.random.default_rng(seed)
     logits = 2 * rng.standard_normal((count, 4))
     codes = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
-    return Labels(np.arange(count), codes, np.arange(4), np.full(count, origin, np.int8)), logits
+    return Labels(np.arange(count), codes, np.arange(4), origins=np.full(count, origin, np.int8)), logits
 
 
 def assessed(count, seed=0, origin=Origin.GIVEN, confidence=0.7):
@@ -30,9 +30,27 @@ def assessed(count, seed=0, origin=Origin.GIVEN, confidence=0.7):
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=60), st.integers(2, 10), st.integers(0, 99))
 def test_folds_are_balanced_within_each_class(codes, count, seed):
     codes = np.array(codes)
-    folds = stratified_folds(codes, count, seed)
+    folds = AtRandom(codes).assign(count, seed)
     assert all(np.ptp(np.bincount(folds[codes == code], minlength=count)) <= 1 for code in set(codes))
-    assert sorted(stratified_order(codes, seed)) == list(range(len(codes)))
+    assert sorted(AtRandom(codes).order(seed)) == list(range(len(codes)))
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 12)), min_size=1, max_size=60), st.integers(2, 10)
+)
+def test_a_group_is_never_split(labels, count):
+    codes, groups = map(np.array, zip(*labels, strict=True))
+    hidden, tested = ByGroup(codes, groups).folds(count, 0)
+    assert all(not set(groups[fold]) & set(groups[~fold]) and not fold.all() for fold in hidden.T)
+    assert tested.sum(axis=1).tolist() == [len(set(groups)) > 1] * len(codes)
+    in_order = groups[ByGroup(codes, groups).order(0)]
+    assert np.count_nonzero(np.diff(in_order)) == len(set(groups)) - 1
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=30))
+def test_auc_equals_scikit_learns_with_ties(pairs):
+    is_positive, scores = map(np.array, zip((True, 2), (False, 3), *pairs, strict=True))
+    assert roc_auc(is_positive, scores) == pytest.approx(roc_auc_score(is_positive, scores))
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=30))

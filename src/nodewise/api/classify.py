@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from nodewise.api.prediction import Prediction
+from nodewise.api.question import Question
 from nodewise.api.table import Decisions
-from nodewise.data import Labels, LabelsLike, Network
-from nodewise.errors import InputError
+from nodewise.data import LabelsLike, Network
+from nodewise.errors import InputError, option
 from nodewise.methods.base import Method
-from nodewise.methods.outcome import Outcome, Source, run_method
-from nodewise.methods.positive_only import AgainstUnlabelled, with_other_class
+from nodewise.methods.model import Model, Source
+from nodewise.methods.outcome import Outcome, assessed
 from nodewise.methods.registry import resolve_method
 from nodewise.validation.conformal import acceptance_threshold, set_rule
 from nodewise.validation.ranking import Ranking, judge_ranking
@@ -25,6 +26,7 @@ def classify(
     positive: Any = None,
     coverage: float | None = None,
     precision: float | None = None,
+    group: str | None = None,
 ) -> Prediction:
     """Predict the class of every node that has none.
 
@@ -37,31 +39,55 @@ def classify(
             be the only class that has labels.
         coverage: add to each node a set of classes that holds the true one this often, such as 0.9.
         precision: mark the predictions that can be accepted unchecked at this precision.
+        group: a column whose values, such as households or sites, are held out whole.
     """
     for name, share in (("coverage", coverage), ("precision", precision)):
         if share is not None and not 0 < share < 1:
-            raise InputError(f"{name} must lie between 0 and 1, such as 0.9, not {share}.")
-    model, given = resolve_method(method), Labels.of(network, labels)
-    name = method.casefold() if isinstance(method, str) else type(method).__name__
+            raise InputError(f"{option(name)} must lie between 0 and 1, such as 0.9, not {share}.")
+    model, name = (
+        resolve_method(method),
+        method.casefold() if isinstance(method, str) else type(method).__name__,
+    )
     if not network.on_one_machine and (not model.runs_on_cluster or positive is not None):
         what = f"The method {name}" if positive is None else "Looking for a positive class"
         raise InputError(f"{what} runs on one machine. On a cluster, `auto` and `ctk-a` predict every class.")
-    sought = None if positive is None or not len(given) else given.code_of(positive)
-    if only_positives := sought is not None and given.class_count == 1:
-        if coverage or precision:
-            raise InputError("coverage and precision need labels of at least two classes.")
-        model, given = AgainstUnlabelled(model), with_other_class(given)
-
-    outcome = run_method(model, network, given, seed)
-    ranking = None if sought is None else _ranking(network, outcome, sought, only_positives)
+    question = Question.of(network if group is None else network.grouped_by(group), labels, positive)
+    if question.only_positives and (coverage or precision):
+        raise InputError(
+            f"{option('coverage')} and {option('precision')} need labels of at least two classes."
+        )
+    fitted = Model.fit(question.adapted(model), question.network, question.target, seed)
+    sought = question.positive
+    outcome = assessed(fitted, question.network, question.screening.reach, ranked=sought is not None)
+    ranking = None if sought is None else _ranking(network, outcome, sought, question.only_positives)
     decisions = Decisions(
-        given.classes,
+        question.target.classes,
         positive=sought,
         flag_from=0.5 if ranking is None else ranking.threshold,
         sets=None if coverage is None else set_rule(outcome.assessment, coverage),
         accept_from=None if precision is None else acceptance_threshold(outcome.assessment, precision),
     )
-    return Prediction(network, given, name, outcome, decisions, ranking, precision)
+    return Prediction(network, question, name, outcome, decisions, ranking, precision)
+
+
+def reused(
+    prediction: Prediction | None,
+    network: Network,
+    labels: LabelsLike,
+    method: str | Method,
+    seed: int,
+    positive: Any,
+) -> Prediction:
+    """``prediction``, if it was made on this network from these labels; or else one that is."""
+    if prediction is None:
+        return classify(network, labels, method, seed, positive=positive)
+    if positive is None and prediction.ranking is not None:
+        positive = prediction.ranking.positive
+    return (
+        prediction
+        if prediction.answers(network, labels, positive)
+        else classify(network, labels, method, seed, positive=positive)
+    )
 
 
 def _ranking(network: Network, outcome: Outcome, sought: int, only_positives: bool) -> Ranking:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nodewise.api.choices import named, optional_cluster
-from nodewise.data import Labels, LabelsLike, Network
+from nodewise.api.question import Question
+from nodewise.data import LabelsLike, Network
 from nodewise.errors import InputError
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.protocol import own_splits, rotating_splits
@@ -26,6 +27,7 @@ def compare(
     folds: int = 5,
     splits: Any = None,
     features: int | Iterable[int] | None = None,
+    positive: Any = None,
     seed: int = 0,
     resume: str | os.PathLike[str] | None = None,
     cluster: Any = None,
@@ -42,6 +44,7 @@ def compare(
         splits: your own, in place of ``rate``, ``runs`` and ``folds``: pairs of (train ids, test ids),
             or a frame indexed by id whose columns hold "train" and "test". For many data sets, a dict.
         features: sizes of feature subsets, such as (5, 10, 25), chosen by chi-square on the labels seen.
+        positive: as in ``classify``. Methods are then ranked by their average precision for that class.
         resume: a file that keeps every finished run for later calls. An interrupted call resumes anyway.
         cluster: a Dask client, a scheduler's address, or "local".
     """
@@ -52,21 +55,28 @@ def compare(
     elif splits is not None and not (isinstance(splits, Mapping) and set(splits) == set(network)):
         raise InputError("With many data sets, splits is a dict with the same names.")
     chosen, datasets = named(methods, DEFAULT_METHODS, {"all": METHODS}, resolve_method, "methods"), {}
+    warnings = []
     for name, (one, given) in network.items():
-        known = Labels.of(one, given)
+        question = Question.of(one, given, positive)
+        one, known = question.network, question.target
+        warnings += question.screening.warnings
         if known.class_count < 2:
             raise InputError(
                 f"A comparison needs labels of at least two classes, and {name!r} has {known.class_count}. "
                 "Use `suggest` to choose nodes to label."
             )
         if splits is None:
-            datasets[str(name)] = DataSet(one, known, rotating_splits(known, rate, runs, folds, seed))
+            datasets[str(name)] = DataSet(
+                one, known, rotating_splits(known, rate, runs, folds, seed), question.positive
+            )
         else:
-            datasets[str(name)] = DataSet(one, known, own_splits(one, known, splits[name]))
+            datasets[str(name)] = DataSet(one, known, own_splits(one, known, splits[name]), question.positive)
     counts = list(
         dict.fromkeys([features] if isinstance(features, int) else () if features is None else features)
     )
     if min(counts, default=1) < 1:
         raise InputError(f"A feature subset needs at least one feature, not {min(counts)}.")
     with optional_cluster(cluster) as client:
-        return Comparison(run_trials(datasets, chosen, counts or [None], seed, resume, client))
+        return Comparison(
+            run_trials(datasets, chosen, counts or [None], seed, resume, client), warnings=warnings
+        )

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nodewise.api.question import Question
 from nodewise.compute.types import Array
-from nodewise.data import Labels, LabelsLike, Network, Origin
+from nodewise.data import LabelsLike, Network, Origin
 from nodewise.data.columns import Role
 from nodewise.errors import InputError, did_you_mean
 from nodewise.insight.autocorrelation import COLUMNS, autocorrelation
 from nodewise.insight.diagnosis import Diagnosis, class_mixing
 from nodewise.insight.measures import measures_by_class
 from nodewise.insight.verdict import gather_evidence, judge
+from nodewise.methods.positive_only import with_stand_ins
 from nodewise.methods.registry import resolve_method
 from nodewise.views.profile import structural_profile
 
@@ -27,6 +29,7 @@ def diagnose(
     *,
     columns: str | Iterable[str] | Mapping[str, Any] | None = None,
     permutations: int | None = None,
+    positive: Any = None,
     seed: int = 0,
 ) -> Diagnosis:
     """Tell from the labels there are whether the links, the features or both predict the classes.
@@ -35,12 +38,16 @@ def diagnose(
         columns: numeric columns of the node table to measure along the links, the first 12 by default.
             Or a dict from a name to values: an array in node order, or a Series or dict by id.
         permutations: for each index's test; 999 by default, and 199 above a million edges.
+        positive: as in ``classify``. The verdict is then on telling that class from the rest.
     """
     if permutations is None:
         permutations = 999 if network.edge_count <= _MANY_EDGES else 199
     if permutations < 1:
         raise InputError(f"permutations must be at least 1, not {permutations}.")
-    given, numbers = Labels.of(network, labels), _numeric_columns(network, columns)
+    question, numbers = Question.of(network, labels, positive), _numeric_columns(network, columns)
+    network, given = question.network, question.target
+    if question.only_positives:
+        given = with_stand_ins(network, given, seed)[0][0]
     largest = np.sort(np.argsort(-given.counts, kind="stable")[:_MOST_CLASSES])
     classes = {str(given.classes[code]): given.codes == code for code in largest}
     tables = [autocorrelation(network, given.nodes, classes, permutations, seed).assign(kind="class")]
@@ -50,12 +57,14 @@ def diagnose(
         tables.append(found.assign(kind="column"))
     indices = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
-    evidence = gather_evidence(network, given, resolve_method("auto"), seed)
+    evidence = gather_evidence(network, given, resolve_method("auto"), seed, question.positive)
     verdict, explanation = judge(evidence, given)
     if evidence is not None and (given.origins == Origin.SUGGESTED).any():
         explanation += (
             " Some labels were picked, not drawn at random, so the accuracies hold only for such nodes."
         )
+    if question.only_positives:
+        explanation += f" Random unlabelled nodes stand in for {given.classes[1]}."
     return Diagnosis(
         verdict,
         explanation,
@@ -64,6 +73,7 @@ def diagnose(
         class_mixing(network, given),
         structural_profile(network),
         measures_by_class(network, given) if len(given) else None,
+        question.screening.warnings,
     )
 
 

@@ -1,10 +1,12 @@
 """Why one node got its label."""
 
 from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
 
-from nodewise.api.classify import classify
+from nodewise.api.classify import reused
 from nodewise.api.prediction import Prediction
-from nodewise.data import Labels, LabelsLike, Network
+from nodewise.data import LabelsLike, Network
 from nodewise.insight.explanation import Explanation, explain_node
 from nodewise.methods.base import Method
 
@@ -16,13 +18,18 @@ def explain(
     method: str | Method = "auto",
     seed: int = 0,
     *,
+    positive: Any = None,
     prediction: Prediction | None = None,
 ) -> Explanation:
     """The labelled nodes, neighbours and columns that moved a node's prediction.
 
-    ``prediction``, ``classify``'s result for these labels, saves fitting again.
+    Args:
+        node: the id of the node to explain.
+        positive: as in ``classify``. The explanation is then of that class's probability.
+        prediction: ``classify``'s result for this network and these labels, which saves fitting again.
     """
-    position, given = int(network.positions([node])[0]), Labels.of(network, labels)
-    if prediction is None or not prediction.given.equals(given):
-        prediction = classify(network, given, method, seed)
-    return explain_node(network, given, prediction.outcome, position)
+    position = int(network.positions([node])[0])
+    prediction = reused(prediction, network, labels, method, seed, positive)
+    question = prediction.question
+    explanation = explain_node(question.network, prediction.outcome, position, question.positive)
+    return replace(explanation, warnings=prediction.warnings)

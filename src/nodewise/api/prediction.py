@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nodewise.api.question import Question
 from nodewise.api.table import SOURCE_NAMES, Decisions
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Network
-from nodewise.errors import InputError
+from nodewise.data import Labels, LabelsLike, Network
+from nodewise.data.spelling import MISSING
+from nodewise.errors import InputError, option
 from nodewise.io.tables.cells import counted
 from nodewise.io.write.tables import write_result
-from nodewise.methods.outcome import Outcome, Source
+from nodewise.methods.model import Model, Source
+from nodewise.methods.outcome import Outcome
 from nodewise.validation.assessment import Assessment
 from nodewise.validation.ranking import Ranking
 
@@ -26,12 +29,32 @@ class Prediction:
     """Every node's class, and how far to trust it. Arrays are in node order."""
 
     network: Network
-    given: Labels
+    question: Question
     method: str
     outcome: Outcome
     decisions: Decisions
     ranking: Ranking | None = None
     precision: float | None = None
+
+    @property
+    def given(self) -> Labels:
+        return self.question.target
+
+    @property
+    def model(self) -> Model:
+        return self.outcome.model
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is amiss with the labels: leaks, duplicates, and how they differ from the other nodes."""
+        return self.question.screening.warnings
+
+    def answers(self, network: Network, labels: LabelsLike | None, positive: Any = None) -> bool:
+        """Whether this was made on that very network, from those labels."""
+        if network is not self.network or not self.given.equals(given := Labels.of(network, labels)):
+            return False
+        sought = None if self.ranking is None else self.ranking.positive
+        return positive is None or bool(given.classes[given.code_of(positive)] == sought)
 
     @property
     def classes(self) -> Array:
@@ -73,7 +96,7 @@ class Prediction:
     @property
     def parameters(self) -> dict[str, Any]:
         """What the method chose."""
-        return self.outcome.fit.parameters
+        return self.model.predictor.parameters
 
     def to_frame(self) -> pd.DataFrame:
         """One row a node, in node order, or ranked by the positive class if there is one."""
@@ -141,8 +164,9 @@ class Prediction:
             "predicted": tally["nodes"] - tally["prior"],
             "prior": tally["prior"],
             "predicted_per_class": tally["by_class"],
+            "warnings": self.warnings,
         }
-        if not self._only_positives:
+        if not self._only_positives and tally["nodes"]:
             summary |= self.assessment.summary()
         if self.ranking is not None:
             summary["ranking"] = self.ranking.summary()
@@ -163,18 +187,29 @@ class Prediction:
             f"Predicted {counted(facts['predicted'], 'node')} from {counted(facts['given'], 'label')} "
             f"with {self.method}" + (f" ({chosen})." if chosen else ".")
         ]
+        if not self._tally["nodes"]:
+            lines = [
+                f"There is nothing to predict: all {counted(facts['given'], 'node')} asked for have a label."
+            ]
+            if placeholders := [name for name in map(str, self.classes) if name.lower() in MISSING]:
+                lines.append(
+                    f"If {placeholders[0]} means no label, pass {option('unlabelled', placeholders[0])}."
+                )
+            lines.append(
+                "`audit` looks for wrong labels, and `compare` measures how well they can be predicted."
+            )
+            return "\n".join([*lines, *self.warnings])
+        lines += self.warnings
         if facts["prior"]:
             lines.append(f"Nothing is known about {facts['prior']:,} more: they get the class frequencies.")
         if len(self.classes) == 1:
             lines.append(
                 f"Every label is {self.classes[0]}, so every node gets it. "
-                "To rank nodes by their likeness to these, name that class as positive (--positive)."
+                f"To rank nodes by their likeness to these, pass {option('positive', str(self.classes[0]))}."
             )
         elif not self._only_positives:
             lines.append(str(self.assessment))
         lines += self._on_rare_classes()
-        if not self._tally["nodes"]:
-            return "\n".join(lines)
         if self.decisions.sets is not None:
             lines.append(f"Prediction sets have {facts['sets']['mean_size']:.2f} classes on average.")
             lines.append(str(self.decisions.sets))
@@ -183,7 +218,7 @@ class Prediction:
             why = (
                 ""
                 if self._tally["accepted"]
-                else " The random labels are too few or too often missed to show it."
+                else " The labels that are like those nodes are too few or too often missed to show it."
             )
             lines.append(f"{share} can be accepted at {self.precision:.0%} precision.{why}")
         return "\n".join(lines)
@@ -202,7 +237,7 @@ class Prediction:
             return []
         names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if len(missing) > 5 else "")
         return [
-            f"No node was predicted as {names}. To look for a rare class, name it as positive (--positive)."
+            f"No node was predicted as {names}. To look for a rare class, name it with {option('positive')}."
         ]
 
     def _repr_html_(self) -> str:

@@ -5,12 +5,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from nodewise.data import GivenLabels, Network
+from nodewise.data import GivenLabels, Labels, Network
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.folder import table_files
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import spell
+from nodewise.validation.screening.leaks import find_leaks
 
 Conditions = str | Sequence[str] | Mapping[str, Any] | None
 
@@ -82,12 +83,27 @@ def read(
     if any(isinstance(source, GivenLabels) and source.as_classes for source in _several(labels)):
         options = replace(options, as_classes=True)
     if cluster is not None:
-        return _on_cluster(cluster, graph, nodes, _several(labels), features, options, scratch)
-    if table is not None:
-        files = table_files(Path(graph))
-        nodes = files.pop(table)
-        graph, options = files.get("edges"), replace(options, id=options.id or "id")
-    return load(graph, nodes, _several(labels), _several(features), options)
+        network, given = _on_cluster(cluster, graph, nodes, _several(labels), features, options, scratch)
+    else:
+        if table is not None:
+            files = table_files(Path(graph))
+            nodes = files.pop(table)
+            graph, options = files.get("edges"), replace(options, id=options.id or "id")
+        network, given = load(graph, nodes, _several(labels), _several(features), options)
+    _report_leaks(network, given)
+    return network, given
+
+
+def _report_leaks(network: Network, labels: GivenLabels) -> None:
+    """Add to the reading what every command will find."""
+    facts = network.reading.facts
+    facts |= {"likely_leaks": [], "warnings": []}
+    if labels and network.features:
+        leaks = find_leaks(network, Labels.of(network, labels))
+        facts |= {"likely_leaks": leaks.likely, "warnings": leaks.warnings}
+        for found in leaks.unused:
+            if not found.what and found.column in facts["columns"]:
+                facts["columns"][found.column] = f"ignored (filled only where {labels.name} is)"
 
 
 def _on_cluster(

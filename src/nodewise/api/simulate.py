@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nodewise.api.choices import named, optional_cluster
-from nodewise.data import Labels, LabelsLike, Network
+from nodewise.api.question import Question
+from nodewise.data import LabelsLike, Network
 from nodewise.errors import InputError
 from nodewise.evaluation.budgets import label_counts
 from nodewise.evaluation.replay import Case, Plan, replay_all
@@ -68,9 +69,11 @@ def simulate(
     plan = Plan(named(methods, ["auto"], {"all": METHODS}, resolve_method, "methods"), rounds, test, seed)
     if budgets is not None:
         budgets = list(budgets) if isinstance(budgets, Iterable) else [budgets]
-    cases = {}
+    cases, warnings = {}, []
     for name, (one, given) in network.items():
-        truth = Labels.of(one, given)
+        question = Question.of(one, given)
+        one, truth = question.network, question.target
+        warnings += question.screening.warnings
         if truth.class_count < 2:
             raise InputError(
                 f"A simulation hides known labels of at least two classes, and {name!r} has "
@@ -78,4 +81,6 @@ def simulate(
             )
         cases[str(name)] = Case(one, truth, label_counts(budgets, truth, test, name))
     with optional_cluster(cluster) as client:
-        return Simulation(replay_all(cases, choosers, plan, repeats, draws, resume, client), reach=reach)
+        return Simulation(
+            replay_all(cases, choosers, plan, repeats, draws, resume, client), reach=reach, warnings=warnings
+        )

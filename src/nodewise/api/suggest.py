@@ -1,16 +1,18 @@
 """Which nodes to label next."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nodewise.api.prediction import Prediction
+from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Labels, LabelsLike, Network, Origin
 from nodewise.errors import InputError
-from nodewise.strategies.base import Request, Strategy
+from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.registry import resolve_strategy
 
@@ -93,11 +95,15 @@ def suggest(
     drawn = rng.choice(len(allowed), int(np.ceil(check * n - 1e-9)), replace=False)
     nodes, reasons = allowed[drawn], [_CHECK_REASON] * len(drawn)
     if n > len(drawn):
-        reusable = prediction is not None and prediction.method == "auto" and prediction.given.equals(given)
-        fit = prediction.outcome.fit if prediction is not None and reusable else None
-        picks = chooser.choose(
-            network, Request(n - len(drawn), np.delete(allowed, drawn), given, seed, fit, sought)
-        )
+        fitted = None
+        if prediction is not None and prediction.method == "auto" and prediction.answers(network, given):
+            question, fitted = prediction.question, Fitted(prediction.model, prediction.outcome.probabilities)
+        else:
+            question = Question.of(network, given)
+        question.log_leaks()
+        known = replace(given, groups=question.target.groups)
+        request = Request(n - len(drawn), np.delete(allowed, drawn), known, seed, fitted, sought)
+        picks = chooser.choose(question.network, request)
         nodes, reasons = np.r_[nodes, picks.nodes], reasons + picks.reasons
     origins = [Origin.CHECK if uniform or at < len(drawn) else Origin.SUGGESTED for at in range(n)]
     # Spread the check sample through the list: someone who stops halfway has labelled half of it.

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
-from nodewise.methods.outcome import Source
+from nodewise.methods.model import Source
 from nodewise.validation.conformal import SetRule
 
-SOURCE_NAMES = np.array([source.name.lower() for source in Source], object)
+SOURCE_NAMES = np.array([source.shown for source in Source], object)
 MOST_PROBABILITY_COLUMNS = 30
 _RUNNERS_UP = 2
 
@@ -39,13 +39,16 @@ class Decisions:
     def members(self, probabilities: Array, sources: Array) -> Array:
         """Each node's prediction set, as a mask."""
         assert self.sets is not None
-        members = self.sets(probabilities) & (sources != Source.GIVEN)[:, None]
+        members = (
+            self.sets(probabilities, sources != Source.EXTRAPOLATED) & (sources != Source.GIVEN)[:, None]
+        )
         members[np.arange(len(members)), self.codes(probabilities)] = True
         return np.asarray(members)
 
     def accepted(self, probabilities: Array, sources: Array) -> Array:
         assert self.accept_from is not None
-        mask: Array = (self.confidence(probabilities) >= self.accept_from) | (sources == Source.GIVEN)
+        sure = (self.confidence(probabilities) >= self.accept_from) & (sources == Source.PREDICTED)
+        mask: Array = sure | (sources == Source.GIVEN)
         return mask
 
     def table(self, ids: Any, probabilities: Array, sources: Array) -> pd.DataFrame:

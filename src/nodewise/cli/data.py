@@ -63,7 +63,9 @@ class Data:
     def finish(self, result: Any) -> None:
         """Print the result's summary: for a person, or with --json for a program."""
         if not self.as_json:
-            click.echo(output.printable(str(result)), err=True)
+            said = self._loaded[0].reading.facts["warnings"] if self._loaded else ()
+            lines = (line for line in str(result).split("\n") if line not in said)
+            click.echo(output.printable("\n".join(lines)), err=True)
             return
         summary = {"input": self._loaded[0].reading.summary()} if self._loaded else {}
         summary |= result if isinstance(result, dict) else result.summary()

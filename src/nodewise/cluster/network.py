@@ -1,7 +1,7 @@
 """A network whose rows live on a cluster's workers."""
 
 import functools
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,12 @@ from nodewise.compute.rows.partitions import within
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network
 from nodewise.data.features import Features
+from nodewise.data.values import as_series
 from nodewise.errors import InputError
+from nodewise.io.options import Options
 from nodewise.io.tables.cells import as_text, cells_of
+from nodewise.io.tables.table import Table
+from nodewise.io.tables.values import typed
 
 
 class ClusterNetwork(Network):
@@ -62,6 +66,29 @@ class ClusterNetwork(Network):
             return (part / (total / entries if entries else 1)).astype(np.float32)
 
         return self.rows.map(in_units, given)
+
+    def read_features_as(self, sample: Features, options: Options) -> None:
+        """Give every partition's columns the roles and types that they have in ``sample``."""
+        self._sample, self._options, self.features = sample, options, sample.take(slice(0, 0))
+
+    @property
+    def feature_sample(self) -> Features:
+        return self._sample
+
+    def map_features(self, encode: Callable[[Features], Any]) -> Block:
+        buckets, options, columns = self.buckets, self._options, dict(self._sample.columns)
+        kinds = {} if self._sample.table is None else dict(self._sample.table.dtypes)
+
+        def of_partition(partition: int) -> Any:
+            stored = buckets.gather("table", partition)
+            table = Table.of("The node table", {name: stored[name] for name in kinds}, len(stored))
+            values = {
+                name: as_series(table.text(at) if kinds[name] == "str" else typed(table, at, options))
+                for at, name in enumerate(kinds)
+            }
+            return encode(Features(pd.DataFrame(values, index=range(len(stored))), (), columns))
+
+        return self.rows.each(of_partition)
 
     def find(self, ids: Iterable[Hashable]) -> Array:
         text = as_text(cells_of(ids)).fill_null("")

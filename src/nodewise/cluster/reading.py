@@ -1,10 +1,9 @@
 """Parquet files to a ``ClusterNetwork`` and its labels.
 
-The workers move the data. What it means (column roles, classes, leaks) is decided by the
+The workers move the data. What it means (column roles, classes) is decided by the
 one-machine reader, on a sample of the rows and on the labels.
 """
 
-import functools
 import shutil
 import tempfile
 import weakref
@@ -25,11 +24,7 @@ from nodewise.cluster.rows import ClusterRows, Workers
 from nodewise.cluster.shuffle import ID, Buckets, Piece, pieces_of
 from nodewise.data import GivenLabels, Network
 from nodewise.data.arrow import Cells
-from nodewise.data.features import Features
-from nodewise.data.network import remember
-from nodewise.data.values import as_series
 from nodewise.errors import InputError, option
-from nodewise.features.encoding import Encoded, Encoder, encoded
 from nodewise.io import store
 from nodewise.io.assemble.bipartite import Sides
 from nodewise.io.assemble.load import load
@@ -42,9 +37,8 @@ from nodewise.io.tables.cells import as_text, counted
 from nodewise.io.tables.names import find_column, match_column, weight_column
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
-from nodewise.io.tables.values import typed
 from nodewise.views.components import components
-from nodewise.views.kernels import sample_of
+from nodewise.views.samples import sample_of
 
 _EDGES_A_PARTITION = 4_000_000
 _TABLE_BYTES_A_PARTITION = 200e6
@@ -160,7 +154,7 @@ def _read_rows(
 def _interpret(
     network: ClusterNetwork, label_sources: Sequence[Any], options: Options
 ) -> tuple[GivenLabels, dict[str, Any]]:
-    """Find the labels, and encode the features on the workers."""
+    """Find the labels, and what each column holds."""
     buckets, sample = network.buckets, sample_of(network, _SAMPLE)
     names = list(network.table_rows(sample[:0]).columns.drop(ID))
     at = None if options.target is None else match_column(options.target, names)
@@ -180,12 +174,11 @@ def _interpret(
     labelled_rows = network.table_rows(with_labels, [ID, target] if target else [ID])
     label_reader, labels = _read_rows(labelled_rows, label_sources, replace(options, ignore=(), group=None))
 
-    sampled = network.table_rows(np.union1d(sample, given[:: 1 + len(given) // _SAMPLE]))
-    # The labelled rows join the sample only so that the guards against leaks have something to test.
-    sample_reader, _ = _read_rows(sampled, [], replace(options, target=target, as_classes=True))
-    network.features = sample_reader.features.take(slice(0, 0))
+    sample_reader, _ = _read_rows(
+        network.table_rows(sample), [], replace(options, target=target, as_classes=True)
+    )
+    network.read_features_as(sample_reader.features, options)
     network.group = sample_reader.group
-    _encode(network, sample_reader.features, options)
     of_labels, of_sample = (reader.reading.facts for reader in (label_reader, sample_reader))
     notes = [*of_labels["notes"], *of_sample["notes"]]
     kept = {name: of_labels[name] for name in ("target", "labelled", "classes", "encodings")}
@@ -197,23 +190,3 @@ def _possible_ids(source: Any, options: Options) -> list[list[str]]:
         return [list(store.read_labels(path))]
     table = read_table(source, "labels", options)
     return [table.text(column).drop_null().to_pylist() for column in range(min(len(table.names), 8))]
-
-
-def _encode(network: ClusterNetwork, sample: Features, options: Options) -> None:
-    encoder, buckets, columns = Encoder.fit(sample), network.buckets, dict(sample.columns)
-    kinds = {} if sample.table is None else dict(sample.table.dtypes)
-
-    def features_of(partition: int) -> Features:
-        stored = buckets.gather("table", partition)
-        table = Table.of("The node table", {name: stored[name] for name in kinds}, len(stored))
-        values = {
-            name: as_series(table.text(at) if kinds[name] == "str" else typed(table, at, options))
-            for at, name in enumerate(kinds)
-        }
-        return Features(pd.DataFrame(values, index=range(len(stored))), (), columns)
-
-    def encode(part: str, partition: int) -> Any:
-        return getattr(encoder, part)(features_of(partition))
-
-    numbers, terms = (network.rows.each(functools.partial(encode, part)) for part in ("numbers", "terms"))
-    remember(encoded, network, Encoded(numbers, terms, encoder.number_names, encoder.term_names))

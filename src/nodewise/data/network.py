@@ -1,5 +1,6 @@
 """The network: ids, links and what is known about each node."""
 
+import copy
 import functools
 import html
 import threading
@@ -10,14 +11,15 @@ import numpy as np
 import pandas as pd
 
 from nodewise.compute.rows.partitions import LocalRows, Rows
-from nodewise.compute.types import Array, Sparse
+from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data.adjacency import clean_adjacency, with_unit_weights
 from nodewise.data.features import Features
+from nodewise.data.mask import Mask
+from nodewise.data.relations import LINKS, Arcs, Relation
 from nodewise.errors import InputError
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
-Owner = TypeVar("Owner")
 
 
 class Network:
@@ -37,6 +39,11 @@ class Network:
     """
 
     on_one_machine = True
+    mask = Mask()
+    unmasked: "Network | None" = None
+    """If some of the features are masked, the network that has them all."""
+    _masked: "Network | None" = None
+    _bare: "Network | None" = None
 
     def __init__(
         self,
@@ -67,6 +74,7 @@ class Network:
     ) -> None:
         """What every network has, wherever its rows live."""
         self.rows, self.directed, self.features, self.reading = rows, directed, features, reading
+        self.cache = Cache()
         self.only = None if only is None else _as_mask(only, rows.count)
         self.group = None if group is None else features.column_named(group)
 
@@ -81,7 +89,7 @@ class Network:
         return f"<pre>{html.escape(str(self.reading or self))}</pre>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_views"}
+        return vars(self) | {"cache": Cache(), "_masked": None}
 
     @functools.cached_property
     def ids(self) -> Array:
@@ -108,6 +116,15 @@ class Network:
         """``arcs`` without direction: (A + Aᵀ)/2, with a mean weight of 1."""
         return with_unit_weights(self.arcs + self.reversed_arcs) if self.directed else self.arcs
 
+    @functools.cached_property
+    def relations(self) -> dict[str, Relation]:
+        """By name: all the links and, if they have a direction, the outgoing and the incoming arcs."""
+        relations: dict[str, Relation] = {LINKS: Arcs(self.links, self.links)}
+        if self.directed:
+            arcs = Arcs(self.arcs, self.reversed_arcs)
+            relations |= {"outgoing": arcs, "incoming": arcs.transposed}
+        return relations
+
     def find(self, ids: Iterable[Hashable]) -> Array:
         """The position of each id, or -1. A number finds the id that spells it, and the reverse."""
         wanted = _index_of(ids)
@@ -127,6 +144,15 @@ class Network:
             )
         return found
 
+    def map_features(self, encode: Callable[[Features], Any]) -> Block:
+        """The block whose rows are ``encode`` of those nodes' features."""
+        return self.rows.map(lambda span: encode(self.features.take(slice(span.start, span.stop))))
+
+    @property
+    def feature_sample(self) -> Features:
+        """The rows that an encoder may be fitted to."""
+        return self.features
+
     def _first_ids(self) -> pd.Index:
         return self._index[:4]
 
@@ -141,47 +167,73 @@ class Network:
 
     def with_features(self, features: Any) -> "Network":
         """The same nodes and links with other features. Views of the links alone stay shared."""
-        other = object.__new__(Network)
-        vars(other).update(self.__getstate__(), features=Features.of(features, self._index))
-        vars(other)["_bare"] = self.bare
+        other = self._sibling()
+        other.features, other.unmasked = Features.of(features, self._index), None
+        return other
+
+    def with_mask(self, mask: Mask) -> "Network":
+        """The network without some of its encoded features. The latest is kept, with its views."""
+        if self.unmasked is not None or not mask:
+            return self
+        if self._masked is None or self._masked.mask != mask:
+            masked, whole = self._sibling(), self._sibling()
+            masked.mask, masked.unmasked, whole.cache = mask, whole, self.cache
+            self._masked = masked
+        return self._masked
+
+    def grouped_by(self, column: str) -> "Network":
+        """The same network, with its views, and with ``column`` as its ``group``."""
+        other = self._sibling()
+        other.group, other.cache = self.features.column_named(column), self.cache
         return other
 
     @property
     def bare(self) -> "Network":
         """The network without features. Keep views of the links on it, and feature subsets share them."""
-        if not self.features and "_bare" not in vars(self):
-            return self
-        if "_bare" not in vars(self):
-            bare = object.__new__(Network)
-            vars(bare).update(self.__getstate__(), features=Features(), arcs=self.arcs, links=self.links)
-            vars(self).setdefault("_bare", bare)
-        return vars(self)["_bare"]  # type: ignore[no-any-return]
+        if self._bare is None and self.features:
+            bare = copy.copy(self)
+            bare.features, bare.unmasked, bare.arcs, bare.links = Features(), None, self.arcs, self.links
+            self._bare = bare
+        return self if self._bare is None else self._bare
+
+    def _sibling(self) -> "Network":
+        """A copy that shares the links and their views, and has no other views yet."""
+        bare, other = self.bare, copy.copy(self)
+        other._bare = bare
+        return other
+
+
+class Cache:
+    """What has been worked out from a network. Each entry is computed once, whichever thread asks."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, tuple[Any, list[Any]]] = {}
+
+    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        lock, box = self._entries.setdefault(key, (threading.RLock(), []))
+        with lock:
+            if not box:
+                box.append(compute())
+        return box[0]  # type: ignore[no-any-return]
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, ()
 
 
 def per_network(
-    function: Callable[Concatenate[Owner, Options], Result],
-) -> Callable[Concatenate[Owner, Options], Result]:
+    function: Callable[Concatenate[Network, Options], Result],
+) -> Callable[Concatenate[Network, Options], Result]:
     """Compute a view once for each network and set of arguments. Callers must not change the result."""
 
     @functools.wraps(function)
-    def remembered(network: Owner, /, *args: Options.args, **options: Options.kwargs) -> Result:
-        key = (remembered, args, tuple(options.items()))
-        lock, box = vars(network).setdefault("_views", {}).setdefault(key, (threading.RLock(), []))
-        with lock:
-            if not box:
-                box.append(function(network, *args, **options))
-        return box[0]  # type: ignore[no-any-return]
+    def remembered(network: Network, /, *args: Options.args, **options: Options.kwargs) -> Result:
+        key = (remembered, *args, *options.items())
+        return network.cache.get(key, lambda: function(network, *args, **options))
 
     return remembered
-
-
-def is_remembered(view: Callable[..., Any], network: Network) -> bool:
-    return bool(vars(network).get("_views", {}).get((view, (), ()), (None, []))[1])
-
-
-def remember(view: Callable[[Any], Result], network: Network, value: Result) -> None:
-    """Supply a view that was computed in another way."""
-    vars(network).setdefault("_views", {})[view, (), ()] = (threading.RLock(), [value])
 
 
 def _index_of(ids: Iterable[Hashable]) -> pd.Index:

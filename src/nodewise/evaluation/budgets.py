@@ -7,7 +7,7 @@ import numpy as np
 from nodewise.compute.types import Array
 from nodewise.data import Labels
 from nodewise.errors import InputError
-from nodewise.validation.folds import stratified_order
+from nodewise.validation.splitters import Splitter
 
 _DEFAULT_STEPS = 5
 
@@ -22,7 +22,7 @@ def held_back(labels: Labels, share: float) -> int:
 def draw_test_nodes(labels: Labels, share: float, seed: int) -> Array:
     """A stratified mask over the labels."""
     mask = np.zeros(len(labels), bool)
-    mask[stratified_order(labels.codes, seed)[: held_back(labels, share)]] = True
+    mask[Splitter.of(labels).order(seed)[: held_back(labels, share)]] = True
     return mask
 
 

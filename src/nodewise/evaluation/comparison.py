@@ -12,22 +12,41 @@ from nodewise.errors import InputError, did_you_mean
 from nodewise.evaluation.rank_tests import RankTest
 
 CELL = ["dataset", "features", "method"]
-METRICS = ["accuracy", "macro_f1"]
-COLUMNS = [*CELL, "run", "fold", "labelled", *METRICS, "seconds", "parameters"]
+METRICS = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro-F1",
+    "auc": "AUC",
+    "average_precision": "average precision",
+}
+"""Each with its name in a sentence. A table has those that suit its target."""
+_REQUIRED = [*CELL, "run", "fold", "labelled", "seconds", "parameters"]
 _SHOWN_PARAMETERS = 3
 
 
 class Comparison:
     """Built from tidy tables as ``to_frame`` gives them, so results saved apart can be judged together."""
 
-    def __init__(self, *frames: pd.DataFrame) -> None:
-        if missing := [name for frame in frames for name in COLUMNS if name not in frame]:
+    def __init__(self, *frames: pd.DataFrame, warnings: Sequence[str] = ()) -> None:
+        if missing := [name for frame in frames for name in _REQUIRED if name not in frame]:
             raise InputError(f"This is not a table of compared methods: it has no column {missing[0]!r}.")
+        # Tables without this column were ranked by accuracy.
+        runs = pd.concat(
+            [frame.assign(ranked_by=frame.get("ranked_by", "accuracy")) for frame in frames],
+            ignore_index=True,
+        )
+        self.warnings = list(warnings)
+        self.metrics = [name for name in METRICS if name in runs and runs[name].notna().any()]
+        self.metric, *others = runs["ranked_by"].unique()
+        """The one that ranks the methods."""
+        if others or self.metric not in self.metrics:
+            raise InputError(
+                "These results have no one measure to be ranked by. "
+                "Compare like targets, with the same class as positive or none."
+            )
         kinds = dict.fromkeys(CELL, str) | dict.fromkeys(["run", "fold", "labelled"], int)
         try:
-            self._runs = pd.concat([frame[COLUMNS] for frame in frames], ignore_index=True).astype(
-                kinds | dict.fromkeys([*METRICS, "seconds"], float)
-            )
+            columns = [*_REQUIRED[:-2], *self.metrics, *_REQUIRED[-2:], "ranked_by"]
+            self._runs = runs[columns].astype(kinds | dict.fromkeys([*self.metrics, "seconds"], float))
         except ValueError as error:
             raise InputError(f"A table of compared methods has a cell that is no number: {error}.") from None
         if len(twice := self._runs[self._runs.duplicated([*CELL, "run", "fold"])]):
@@ -55,17 +74,17 @@ class Comparison:
                         f"There is no {column} {unknown[0]!r}. {did_you_mean(unknown[0], known)}"
                     )
                 runs = runs[runs[column].isin(names)]
-        return Comparison(runs)
+        return Comparison(runs, warnings=self.warnings)
 
     def table(self) -> pd.DataFrame:
         """Means and standard deviations over the splits, with the most-chosen parameters."""
-        spread = {f"{m}{end}": (m, how) for m in METRICS for end, how in (("", "mean"), ("_sd", "std"))}
+        spread = {f"{m}{end}": (m, how) for m in self.metrics for end, how in (("", "mean"), ("_sd", "std"))}
         cells = self._runs.groupby(CELL, sort=False)
         means = cells.agg(**spread, seconds=("seconds", "mean"), parameters=("parameters", _most_chosen))
         return means.reset_index()
 
     def rank_test(
-        self, metric: str = "accuracy", by: Sequence[str] | None = None, level: float = 0.05
+        self, metric: str | None = None, by: Sequence[str] | None = None, level: float = 0.05
     ) -> RankTest | None:
         """Friedman's and Nemenyi's tests, or None with fewer than two methods or blocks.
 
@@ -73,8 +92,8 @@ class Comparison:
             by: the columns that make a block. By default the data sets, which are independent. With
                 one data set it is the splits, which share nodes, so the test is then too bold.
         """
-        if metric not in METRICS:
-            raise InputError(f"There is no metric {metric!r}. {did_you_mean(metric, METRICS)}")
+        if (metric := metric or self.metric) not in self.metrics:
+            raise InputError(f"There is no metric {metric!r}. {did_you_mean(metric, self.metrics)}")
         by = by or (["dataset"] if self._runs["dataset"].nunique() > 1 else ["run", "fold"])
         unit = {("dataset",): "data sets", ("run", "fold"): "splits"}.get(tuple(by), "blocks")
         # Only what every method was tried on counts.
@@ -87,10 +106,15 @@ class Comparison:
     def summary(self) -> dict[str, Any]:
         test = self.rank_test()
         cells = json.loads(self.table().to_json(orient="records"))
-        return {"results": cells, "rank_test": None if test is None else test.summary()}
+        return {
+            "results": cells,
+            "rank_test": None if test is None else test.summary(),
+            "warnings": self.warnings,
+        }
 
     def __repr__(self) -> str:
-        lines, width = [], max(6, *map(len, self._runs["method"].unique()))
+        titles = [f"{METRICS[metric]} %".rjust(12) for metric in self.metrics]
+        lines, width = list(self.warnings), max(6, *map(len, self._runs["method"].unique()))
         runs = self._runs.groupby(["dataset", "features"], sort=False)
         for (dataset, features), cells in self.table().groupby(["dataset", "features"], sort=False):
             part = runs.get_group((dataset, features))
@@ -98,10 +122,13 @@ class Comparison:
             splits = f"{count} split{'s' * (count > 1)}"
             lines += [
                 f"{dataset}, {features} features, {part['labelled'].mean():,.0f} labels, {splits}",
-                f"  {'method':{width}}  {'accuracy %':>12}  {'macro-F1 %':>12}  seconds  most chosen",
+                f"  {'method':{width}}  {'  '.join(titles)}  seconds  most chosen",
             ]
-            for cell in cells.sort_values("accuracy", ascending=False, kind="stable").to_dict("records"):
-                scores = "  ".join(_percent(cell[metric], cell[f"{metric}_sd"]) for metric in METRICS)
+            for cell in cells.sort_values(self.metric, ascending=False, kind="stable").to_dict("records"):
+                scores = "  ".join(
+                    _percent(cell[metric], cell[f"{metric}_sd"]).rjust(len(title))
+                    for metric, title in zip(self.metrics, titles, strict=True)
+                )
                 line = f"  {cell['method']:{width}}  {scores}  {cell['seconds']:7.2f}  {cell['parameters']}"
                 lines.append(line.rstrip())
         if (test := self.rank_test()) is not None:
@@ -114,7 +141,7 @@ class Comparison:
 
 
 def _percent(mean: float, spread: float) -> str:
-    return (f"{100 * mean:.1f}" + ("" if pd.isna(spread) else f" ± {100 * spread:4.1f}")).rjust(12)
+    return f"{100 * mean:.1f}" + ("" if pd.isna(spread) else f" ± {100 * spread:4.1f}")
 
 
 def _most_chosen(settings: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
-from nodewise.validation.folds import stratified_order
+from nodewise.validation.splitters import Splitter
 
 _ROLES = ("train", "test")
 
@@ -34,9 +34,7 @@ def rotating_splits(labels: Labels, rate: float, runs: int, folds: int, seed: in
         raise InputError("runs and folds must be at least 1.")
     count, splits = len(labels), []
     for run in range(runs):
-        place = np.argsort(
-            stratified_order(labels.codes, int(np.random.default_rng([seed, run]).integers(2**31)))
-        )
+        place = np.argsort(Splitter.of(labels).order(int(np.random.default_rng([seed, run]).integers(2**31))))
         for fold in range(folds):
             start, stop = (int(np.floor(count * (fold / folds + share) + 1e-6)) for share in (0, rate))
             known = (place - start) % count < np.clip(stop - start, 1, count - 1)

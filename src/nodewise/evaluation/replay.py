@@ -18,8 +18,8 @@ from nodewise.evaluation.runner import run_all
 from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods.auto.method import Auto
 from nodewise.methods.base import Method
-from nodewise.methods.outcome import run_method
-from nodewise.strategies.base import Request, Strategy
+from nodewise.methods.model import Model
+from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.ranked import Neighbours, Ranked
 from nodewise.views.profile import structural_profile
@@ -117,10 +117,11 @@ def _steps(case: Case, strategy: Strategy, plan: Plan, replay: _Replay) -> Itera
         if isinstance(strategy, Neighbours):
             sample["kept"] = strategy.kept_share(network, Request(budget, pool, nothing, seed))
         for name, method in plan.methods.items():
-            outcome = run_method(Unvalidated(method), network, known, seed)
-            predicted = outcome.probabilities[test.nodes].argmax(axis=1)
+            model = Model.fit(Unvalidated(method), network, known, seed)
+            answers = model.predict(network).values
+            predicted = answers[test.nodes].argmax(axis=1)
             if isinstance(method, Auto) and known.class_count > 1:
-                fit = outcome.fit
+                fit = Fitted(model, answers)
             accuracy = np.mean(known.classes[predicted] == truth.classes[test.codes])
             yield {"method": name, "labels": budget, "accuracy": accuracy} | sample
 
@@ -129,7 +130,14 @@ def _revealed(truth: Labels, nodes: Array, origin: Origin) -> Labels:
     """The labels of some nodes. Nothing in them tells of the classes that have not turned up yet."""
     some = truth[np.isin(truth.nodes, nodes)]
     seen, codes = np.unique(some.codes, return_inverse=True)
-    return Labels(some.nodes, codes, truth.classes[seen], np.full(len(some), origin, np.int8), truth.name)
+    return Labels(
+        some.nodes,
+        codes,
+        truth.classes[seen],
+        origins=np.full(len(some), origin, np.int8),
+        name=truth.name,
+        groups=some.groups,
+    )
 
 
 def _sample_quality(truth: Labels, nodes: Array) -> dict[str, Any]:

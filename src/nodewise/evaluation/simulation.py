@@ -1,6 +1,7 @@
 """The results of a simulation: a tidy table of runs, and the analyses of Kajdanowicz and others."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,10 @@ class Simulation:
     ``reach`` is the accuracy for which summaries give the labels needed.
     """
 
-    def __init__(self, *frames: pd.DataFrame, reach: float | None = None) -> None:
-        self.reach = checked_accuracy(reach)
+    def __init__(
+        self, *frames: pd.DataFrame, reach: float | None = None, warnings: Sequence[str] = ()
+    ) -> None:
+        self.reach, self.warnings = checked_accuracy(reach), list(warnings)
         if missing := [name for frame in frames for name in COLUMNS if name not in frame]:
             raise InputError(f"This is not a table of simulated runs: it has no column {missing[0]!r}.")
         runs = pd.concat([frame[COLUMNS] for frame in frames], ignore_index=True)
@@ -136,7 +139,7 @@ class Simulation:
         return {"headline": self.headline} | records
 
     def __repr__(self) -> str:
-        return describe(self)
+        return "\n".join([*self.warnings, describe(self)])
 
 
 def checked_accuracy(accuracy: float | None) -> float | None:

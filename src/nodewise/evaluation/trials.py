@@ -9,20 +9,23 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.evaluation.feature_subsets import with_best_features
 from nodewise.evaluation.fingerprint import fingerprint
 from nodewise.evaluation.protocol import Split
 from nodewise.evaluation.runner import run_all
 from nodewise.methods.base import Method
-from nodewise.methods.outcome import run_method
+from nodewise.methods.model import Model
+from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives
+from nodewise.validation.metrics import class_scores
+from nodewise.validation.samples import unlabelled_sample
 
 
 class DataSet(NamedTuple):
     network: Network
     labels: Labels
     splits: list[Split]
+    positive: int | None = None
 
 
 class _Trial(NamedTuple):
@@ -43,8 +46,8 @@ def run_trials(
     """One row for each data set, feature count, method and split."""
     trials, keys = [], []
     method_keys = {name: fingerprint(method) for name, method in methods.items()}
-    for dataset, (network, labels, splits) in datasets.items():
-        split_keys = [fingerprint(labels, split.known, split.tested, seed) for split in splits]
+    for dataset, (network, labels, splits, positive) in datasets.items():
+        split_keys = [fingerprint(labels, split.known, split.tested, positive, seed) for split in splits]
         links_key, whole_key = fingerprint(network.bare), fingerprint(network)
         for count in feature_counts:
             for name, method in methods.items():
@@ -65,26 +68,24 @@ def run_trials(
 
 def _try(shared: tuple[Mapping[str, DataSet], Mapping[str, Method], int], trial: _Trial) -> dict[str, Any]:
     datasets, methods, seed = shared
-    (network, labels, splits), method = datasets[trial.dataset], methods[trial.method]
+    (network, labels, splits, positive), method = datasets[trial.dataset], methods[trial.method]
     known, tested = labels[splits[trial.split].known], labels[splits[trial.split].tested]
     if not method.uses_features:
         network = network.bare
     elif trial.features:
         network = with_best_features(network, known, trial.features)
-    start = time.perf_counter()
-    outcome = run_method(method, network, known, seed)
-    seconds = time.perf_counter() - start
-    predicted = outcome.probabilities[tested.nodes].argmax(axis=1)
-    return {
-        "accuracy": np.mean(predicted == tested.codes),
-        "macro_f1": macro_f1(tested.codes, predicted),
+    only_positives, start = has_only_positives(labels, positive), time.perf_counter()
+    model = Model.fit(AgainstUnlabelled(method) if only_positives else method, network, known, seed)
+    answers, seconds = model.predict(network).values, time.perf_counter() - start
+    nodes, truth = tested.nodes, tested.codes
+    if only_positives:  # hidden positives are looked for among all the unlabelled nodes
+        others = unlabelled_sample(network, labels, len(network))
+        nodes, truth = np.r_[nodes, others], np.r_[truth, np.ones(len(others), int)]
+    scores = class_scores(truth, answers[nodes], positive)
+    if only_positives:
+        scores |= {"accuracy": None, "macro_f1": None}
+    return scores | {
+        "ranked_by": "accuracy" if positive is None else "average_precision",
         "seconds": round(seconds, 5),
-        "parameters": outcome.fit.parameters,
+        "parameters": model.predictor.parameters,
     }
-
-
-def macro_f1(truth: Array, predicted: Array) -> float:
-    """The mean F1 over the classes that occur in either."""
-    mentions = np.bincount(np.r_[truth, predicted])
-    hits = np.bincount(truth[truth == predicted], minlength=len(mentions))
-    return float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))

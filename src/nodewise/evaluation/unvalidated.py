@@ -3,7 +3,7 @@
 import numpy as np
 
 from nodewise.data import Labels, Network
-from nodewise.methods.base import Fit, GridMethod, Method
+from nodewise.methods.base import Fit, GridMethod, Method, Predictor
 
 
 class Unvalidated(Method):
@@ -12,7 +12,7 @@ class Unvalidated(Method):
     def __init__(self, method: Method) -> None:
         self.method, self.uses_links, self.uses_features = method, method.uses_links, method.uses_features
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+    def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         method = self.method
         if not isinstance(method, GridMethod) or type(method).fit is not GridMethod.fit:
             return method.fit(network, labels, seed)

@@ -1,47 +1,35 @@
 """A network's features as numbers, in a form that does not depend on any column's unit."""
 
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from nodewise.compute import memory
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network, per_network
 from nodewise.data.columns import Role, sample_rows
-from nodewise.data.features import Features
+from nodewise.data.features import Features, distinct_names
+from nodewise.features.encoded import Encoded, FeatureBlock
 from nodewise.features.matrix_encoder import MatrixEncoder
 from nodewise.features.terms import Vocabulary
 
 FITTED_ROWS = 200_000
+_FEWEST_IN_A_RUN = 33
 _CATEGORY_SHARE = 0.25
 """A category's squared weight beside a whole text's: as much as a few words."""
-
-
-@dataclass(frozen=True, eq=False)
-class Encoded:
-    """Two float32 blocks with one row a node. Either may have no columns."""
-
-    numbers: Block
-    """Dense: measurements with mean 0 and variance 1, tails tamed and gaps imputed."""
-    terms: Block
-    """CSR, not negative: categories, words and tokens, weighted by rarity. Rows have a norm near 1."""
-    number_names: tuple[str, ...]
-    term_names: tuple[str, ...]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.number_names + self.term_names
 
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
     """Fitted once, on a bounded sample. It can be pickled, and encodes each row on its own."""
 
-    measured: tuple[str, ...]
-    """The table's number and date columns, which are encoded together as one matrix."""
+    measured: dict[str, tuple[str, ...]]
+    """The table's number and date columns, by the block in which they are encoded together."""
     vectors: tuple[tuple[str, int], ...]
     """The table's columns that hold a vector in each cell, with its length."""
     matrices: tuple[MatrixEncoder, ...]
@@ -50,11 +38,15 @@ class Encoder:
     @staticmethod
     def fit(features: Features) -> "Encoder":
         sample = features.take(sample_rows(features.row_count, FITTED_ROWS))
-        measured = tuple(sample.named(Role.NUMBER, Role.DATE))
-        names, unnamed = [measured] if measured else [], 0
+
+        def named(*roles: Role) -> list[str]:
+            """By name, so that the order of a table's columns changes nothing."""
+            return sorted(sample.named(*roles), key=_natural_order)
+
+        measured = _in_blocks(named(Role.NUMBER, Role.DATE))
+        names, unnamed = list(measured.values()), 0
         vectors = tuple(
-            (name, max(map(len, _table(sample)[name].dropna()), default=0))
-            for name in sample.named(Role.VECTOR)
+            (name, max(map(len, _table(sample)[name].dropna()), default=0)) for name in named(Role.VECTOR)
         )
         names += [tuple(f"{name} {at}" for at in range(length)) for name, length in vectors]
         for matrix in sample.matrices:
@@ -63,13 +55,30 @@ class Encoder:
             unnamed += 0 if matrix.names else width
         vocabularies = [
             Vocabulary.fit(name, sample.columns[name], _table(sample)[name])
-            for name in sample.named(Role.CATEGORY, Role.TEXT, Role.TOKENS)
+            for name in named(Role.CATEGORY, Role.TEXT, Role.TOKENS)
         ]
         return Encoder(
             measured,
             vectors,
             tuple(map(MatrixEncoder.fit, _matrices(sample, measured, vectors), names)),
             tuple(vocabulary for vocabulary in vocabularies if vocabulary.spellings),
+        )
+
+    @property
+    def blocks(self) -> tuple[FeatureBlock, ...]:
+        kinds = [(name, Role.NUMBER) for name in self.measured]
+        kinds += [(name, Role.VECTOR) for name, _ in self.vectors]
+        kinds += [
+            (name, Role.VECTOR) for name in distinct_names(["features"] * (len(self.matrices) - len(kinds)))
+        ]
+        kinds += [(vocabulary.name, vocabulary.column.role) for vocabulary in self.vocabularies]
+        sizes = [(len(matrix.number_names), len(matrix.term_names)) for matrix in self.matrices]
+        sizes += [(0, len(vocabulary.spellings)) for vocabulary in self.vocabularies]
+        bounds = pairwise(np.cumsum([(0, 0), *sizes], axis=0).tolist())
+        return tuple(
+            FeatureBlock(*kind, *map(range, starts, stops))
+            for kind, (starts, stops) in zip(kinds, bounds, strict=True)
+            if starts != stops
         )
 
     @property
@@ -103,22 +112,43 @@ class Encoder:
 
     def transform(self, features: Features) -> Encoded:
         """Encode any rows with the fitted columns."""
-        return Encoded(self.numbers(features), self.terms(features), self.number_names, self.term_names)
+        return self.named(self.numbers(features), self.terms(features))
+
+    def named(self, numbers: Block, terms: Block) -> Encoded:
+        return Encoded(numbers, terms, self.number_names, self.term_names, self.blocks)
 
 
 @per_network
 def encoded(network: Network) -> Encoded:
-    features, count = network.features, len(network)
-    encoder = Encoder.fit(features)
-    number_names, term_names = encoder.number_names, encoder.term_names
-    memory.require(4 * count * len(number_names), f"Encoding {len(number_names):,} numeric columns")
+    if network.unmasked is not None:
+        return encoded(network.unmasked).masked(network.mask, network.rows)
+    encoder, rows = Encoder.fit(network.feature_sample), network.rows
+    width = len(encoder.number_names)
+    rows.require_memory(4 * len(network) * width, f"Encoding {width:,} numeric columns")
+    numbers = (
+        network.map_features(encoder.numbers)
+        if width
+        else rows.map(lambda span: np.zeros((len(span), 0), "f4"))
+    )
+    terms = (
+        network.map_features(encoder.terms)
+        if encoder.term_names
+        else rows.map(lambda span: sp.csr_array((len(span), 0), dtype="f4"))
+    )
+    return encoder.named(numbers, terms)
 
-    def by_rows(encode: Any) -> Block:
-        return network.rows.map(lambda span: encode(features.take(slice(span.start, span.stop))))
 
-    numbers = by_rows(encoder.numbers) if number_names else np.zeros((count, 0), np.float32)
-    terms = by_rows(encoder.terms) if term_names else sp.csr_array((count, 0), dtype=np.float32)
-    return Encoded(numbers, terms, number_names, term_names)
+def _natural_order(name: str) -> list[Any]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)] + [name]
+
+
+def _in_blocks(names: list[str]) -> dict[str, tuple[str, ...]]:
+    """A long run such as emb_0, emb_1, ... is a vector in many columns, and must not drown the others."""
+    stems = [name.rstrip("0123456789") + "*" for name in names]
+    runs, blocks = Counter(stems), defaultdict(list)
+    for name, stem in zip(names, stems, strict=True):
+        blocks[stem if runs[stem] >= _FEWEST_IN_A_RUN else "numbers"].append(name)
+    return {name: tuple(columns) for name, columns in blocks.items()}
 
 
 def _table(features: Features) -> pd.DataFrame:
@@ -135,18 +165,21 @@ def _stacked(cells: "pd.Series[Any]", length: int) -> Array:
 
 
 def _matrices(
-    features: Features, measured: tuple[str, ...], vectors: tuple[tuple[str, int], ...]
+    features: Features, measured: dict[str, tuple[str, ...]], vectors: tuple[tuple[str, int], ...]
 ) -> list[Any]:
-    given = [_stacked(_table(features)[name], length) for name, length in vectors]
-    given += [matrix.values for matrix in features.matrices]
-    if not measured:
-        return given
-    table = _table(features)[list(measured)]
-    for name in features.named(Role.DATE):
+    return [
+        *(_as_numbers(_table(features)[list(names)]) for names in measured.values()),
+        *(_stacked(_table(features)[name], length) for name, length in vectors),
+        *(matrix.values for matrix in features.matrices),
+    ]
+
+
+def _as_numbers(table: pd.DataFrame) -> Array:
+    for name in table.columns[[kind.kind in "mM" for kind in table.dtypes]]:
         values = table[name]
         start = pd.Timestamp(0, unit="s", tz=values.dt.tz) if values.dtype.kind == "M" else pd.Timedelta(0)
         table[name] = (values - start).dt.total_seconds()
     kinds = set(table.dtypes)
     if all(isinstance(kind, np.dtype) for kind in kinds):
-        return [table.to_numpy(np.result_type(*kinds)), *given]
-    return [table.to_numpy(np.float64, na_value=np.nan), *given]
+        return table.to_numpy(np.result_type(*kinds))
+    return table.to_numpy(np.float64, na_value=np.nan)

@@ -31,3 +31,10 @@ def chance_of_error(held_out: Array, codes: Array) -> Array:
     right, wrong = parts(*max(itertools.product(agreements, _ERROR_RATES), key=posterior))
     chance: Array = wrong / (right + wrong)
     return chance
+
+
+def chance_of_intruder(held_out: Array, rate: float) -> Array:
+    """For each positive label, the chance that it is an ordinary node. ``rate`` of all nodes are labelled."""
+    lift = held_out / np.maximum(1 - held_out, 1e-9) * (1 - rate) / rate
+    chance: Array = _USUAL_ERROR_RATE / (_USUAL_ERROR_RATE + (1 - _USUAL_ERROR_RATE) * lift)
+    return chance

@@ -35,6 +35,7 @@ class Diagnosis:
     """The share of the row class's links to labelled nodes that ends in the column class."""
     profile: StructuralProfile
     measures: pd.DataFrame | None
+    warnings: list[str]
 
     def to_frame(self) -> pd.DataFrame:
         return self.indices.copy()
@@ -46,6 +47,7 @@ class Diagnosis:
         return {
             "verdict": self.verdict,
             "explanation": self.explanation,
+            "warnings": self.warnings,
             "accuracies": plain(self.accuracies, "index"),
             "indices": plain(self.indices, "records"),
             "mixing": plain(self.mixing, "split"),
@@ -53,8 +55,13 @@ class Diagnosis:
         }
 
     def __repr__(self) -> str:
-        parts = [[f"Verdict: {self.verdict}. {self.explanation}"], self._accuracies()]
-        parts += [self._indices("class"), self._indices("column"), self._mixing(), [str(self.profile)]]
+        parts = [[f"Verdict: {self.verdict}. {self.explanation}", *self.warnings], self._accuracies()]
+        parts += [
+            self._indices("class"),
+            self._indices("column"),
+            self._mixing(),
+            [str(self.profile)] * bool(self.profile.edges),
+        ]
         return "\n\n".join("\n".join(lines) for lines in parts if len(lines))
 
     def _accuracies(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Why a node got its label: the labels, neighbours and columns that moved the model's answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,10 @@ from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.features.encoding import encoded
-from nodewise.methods.outcome import Outcome, Source
-from nodewise.views.feature_views import components_of_features
+from nodewise.methods.auto.plan import resolution_for
+from nodewise.methods.model import Source
+from nodewise.methods.outcome import Outcome
+from nodewise.views.kernels.of_features import principal_components
 from nodewise.views.walks import Diffusion
 
 _LABELS_TRIED = 24
@@ -41,6 +43,9 @@ class Explanation:
     columns: pd.DataFrame
     """``column``, ``own``, ``nearby``, ``effect``: what it adds to the lead over the runner-up,
     through the node's own value and through those of the nodes around it."""
+    sought: bool = False
+    """Whether ``label`` is the class that was looked for, and not necessarily the likeliest."""
+    warnings: list[str] = field(default_factory=list)
 
     def to_frame(self) -> pd.DataFrame:
         parts = {"label": self.labels, "neighbour": self.neighbours, "column": self.columns}
@@ -57,14 +62,13 @@ class Explanation:
         answer = f"{self.label} ({self.confidence:.0%})" + (
             "" if self.runner_up is None else f", ahead of {self.runner_up}"
         )
+        if self.sought:
+            answer = f"a chance of {self.confidence:.2g} of being {self.label}"
         if self.source == "prior":
-            return f"Nothing is known about {self.node}, so it gets the class frequencies: {answer}."
-        lead = (
-            "is predicted as"
-            if self.given is None
-            else f"is labelled {self.given}. Without that label, the model says"
-        )
-        sections = [f"{self.node} {lead} {answer}."]
+            return f"Nothing is known about {self.node}: no label can be reached from it. It gets {answer}."
+        lead, hidden = ("has", "it has") if self.sought else ("is predicted as", "the model says")
+        lead = lead if self.given is None else f"is labelled {self.given}. Without that label, {hidden}"
+        sections = [f"{self.node} {lead} {answer}.", *self.warnings]
         for title, frame in (
             (
                 f"Labels that moved it (effect: log odds of {self.label}; without: confidence if hidden)",
@@ -79,19 +83,21 @@ class Explanation:
         return "\n\n".join(sections)
 
 
-def explain_node(network: Network, labels: Labels, outcome: Outcome, node: int) -> Explanation:
+def explain_node(network: Network, outcome: Outcome, node: int, positive: int | None = None) -> Explanation:
+    model, labels = outcome.model, outcome.model.target
     source, is_own = Source(outcome.sources[node]), labels.nodes == node
-    suspects = (
-        _suspects(network, labels, node)
-        if source != Source.PRIOR and outcome.fit.without
-        else np.empty(0, int)
-    )
+    suspects = np.empty(0, int) if source == Source.PRIOR else _suspects(network, labels, node)
     answers = outcome.probabilities[[node]]
-    if outcome.fit.without and (len(suspects) or source == Source.GIVEN):
-        groups = [np.array([node]), *(np.array([node, other]) for other in labels.nodes[suspects])]
-        rerun = outcome.calibrate(outcome.fit.without(groups, node))
-        answers = rerun if source == Source.GIVEN else np.vstack([answers, rerun[1:]])
-    best, *others = np.argsort(-answers[0], kind="stable")
+    if len(suspects) or source == Source.GIVEN:
+        hidden = [np.array([node]), *(np.array([node, other]) for other in labels.nodes[suspects])]
+        if (rerun := model.predict_without(network, hidden, node)) is None:
+            suspects = suspects[:0]
+        else:
+            # What was done to the answer since, such as doubt far from the labels, is done to these too.
+            answers = rerun if source == Source.GIVEN else rerun * (answers + 1e-9) / (rerun[:1] + 1e-9)
+            answers /= answers.sum(axis=1, keepdims=True)
+    ranked = np.argsort(-answers[0], kind="stable")
+    best, *others = ranked if positive is None else [positive, *ranked[ranked != positive]]
     chance = np.clip(answers[:, best], 1e-12, 1 - 1e-12)
     log_odds = np.log(chance / (1 - chance))
     moved = {
@@ -106,11 +112,12 @@ def explain_node(network: Network, labels: Labels, outcome: Outcome, node: int) 
         label=classes[best],
         confidence=float(answers[0, best]),
         runner_up=classes[others[0]] if others else None,
-        source=source.name.lower(),
+        source=source.shown,
         given=classes[labels.codes[is_own][0]] if is_own.any() else None,
         labels=_ranked(moved),
         neighbours=_neighbours(network, labels, outcome.probabilities, node, best),
         columns=_columns(network, outcome, node, best, others[0] if others else best),
+        sought=positive is not None,
     )
 
 
@@ -121,7 +128,7 @@ def _suspects(network: Network, labels: Labels, node: int) -> Array:
     nearness = Diffusion(0.85, 10)(network, start)[labels.nodes, 0]
     places = np.argsort(np.argsort(-nearness, kind="stable")) + np.where(nearness > 0, 0, len(labels))
     if encoded(network).names:
-        components = components_of_features(network)
+        components = principal_components(network, resolution_for(len(network)).rank).block(network)
         likeness = unit_rows(components[labels.nodes]) @ components[node]
         places = np.minimum(places, 2 * np.argsort(np.argsort(-likeness, kind="stable")) + 1)
     order = np.argsort(places, kind="stable")
@@ -139,7 +146,7 @@ def _neighbours(network: Network, labels: Labels, probabilities: Array, node: in
             "id": network.ids[links.indices],
             "label": labels.classes[beliefs.argmax(axis=1)],
             "confidence": beliefs.max(axis=1),
-            "effect": links.data / links.data.sum() * (beliefs[:, best] - labels.frequencies[best]),
+            "effect": links.data / links.data.sum() * (beliefs[:, best] - probabilities[:, best].mean()),
         }
     )
 
@@ -147,8 +154,9 @@ def _neighbours(network: Network, labels: Labels, probabilities: Array, node: in
 def _columns(network: Network, outcome: Outcome, node: int, best: int, second: int) -> pd.DataFrame:
     names: tuple[str, ...] = ()
     own = nearby = np.empty(0)
-    if outcome.fit.column_effects and (names := encoded(network).names):
-        own, nearby = (part[:, best] - part[:, second] for part in outcome.fit.column_effects(node))
+    if encoded(network).names and (effects := outcome.model.predictor.column_effects(network, node)):
+        names = encoded(network).names
+        own, nearby = (part[:, best] - part[:, second] for part in effects)
     frame = _ranked({"column": list(names), "own": own, "nearby": nearby, "effect": own + nearby})
     sizes = frame["effect"].abs()
     noticeable: pd.DataFrame = frame.loc[sizes > 1e-3 * sizes.max()]

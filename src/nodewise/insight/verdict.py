@@ -9,14 +9,14 @@ import scipy.sparse as sp
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.methods.base import Method
-from nodewise.methods.outcome import run_method
+from nodewise.methods.model import Model
 from nodewise.progress import silence, track
-from nodewise.validation.folds import stratified_folds
 from nodewise.validation.metrics import wilson_interval
+from nodewise.validation.splitters import Splitter
 
 FEWEST_LABELS = 20
 FEWEST_TO_RULE_OUT = 100
-_FOLDS, _ENOUGH_TESTED = 5, 2000
+_FOLDS = 5
 _STANDARD_ERRORS = 2.33
 """One-sided, at 1%, because a verdict rests on several comparisons."""
 _WORTHWHILE = 0.02
@@ -47,31 +47,40 @@ class Evidence:
         return bool(gains.mean() > max(noise, _WORTHWHILE * self.losses["baseline"].mean()))
 
 
-def gather_evidence(network: Network, labels: Labels, method: Method, seed: int) -> Evidence | None:
-    """Refit ``method`` without each fold, on each source. None if the labels are too few to try."""
+def gather_evidence(
+    network: Network, labels: Labels, method: Method, seed: int, positive: int | None = None
+) -> Evidence | None:
+    """Refit ``method`` without each fold, on each source. None if the labels are too few to try.
+
+    With a ``positive`` class, the answers are judged on that class against the rest.
+    """
     if len(labels) < FEWEST_LABELS or np.sum(labels.counts >= 3) < 2:
         return None
     sources = {}
     if network.edge_count:
         sources["graph"] = network.bare
     if network.features:
-        sources["features"] = Network(sp.csr_array(network.adjacency.shape), network.features)
+        sources["features"] = Network(sp.csr_array(network.adjacency.shape), network.features).with_mask(
+            network.mask
+        )
     if len(sources) == 2:
         sources["both"] = network
-    folds = stratified_folds(labels.codes, _FOLDS, seed)
-    tried = range(min(_FOLDS, -(-_FOLDS * _ENOUGH_TESTED // len(labels))))
+    folds = Splitter.of(labels).folds(_FOLDS, seed)
+    tried = range(folds.enough(labels))
     hits: dict[str, list[Array]] = {name: [] for name in ["baseline", *sources]}
     losses: dict[str, list[Array]] = {name: [] for name in hits}
     for name, fold in track([(name, fold) for name in hits for fold in tried], "Cross-validating"):
-        known, tested = labels[folds != fold], labels[folds == fold]
+        known, tested = labels[~folds.hidden[:, fold]], labels[folds.tested[:, fold]]
         answers = np.tile(known.frequencies, (len(tested), 1))
         if name in sources:
             with silence():
-                answers = run_method(method, sources[name], known, seed).probabilities[tested.nodes]
-        hits[name].append(answers.argmax(axis=1) == tested.codes)
-        losses[name].append(
-            np.square(answers).sum(axis=1) - 2 * answers[range(len(tested)), tested.codes] + 1
-        )
+                model = Model.fit(method, sources[name], known, seed)
+                answers = model.predict(sources[name]).values[tested.nodes]
+        truth = tested.matrix
+        if positive is not None:
+            answers, truth = (np.c_[1 - part[:, positive], part[:, positive]] for part in (answers, truth))
+        hits[name].append(answers.argmax(axis=1) == truth.argmax(axis=1))
+        losses[name].append(np.square(answers - truth).sum(axis=1))
     return Evidence(
         *(pd.DataFrame({k: np.concatenate(v) for k, v in found.items()}) for found in (hits, losses))
     )

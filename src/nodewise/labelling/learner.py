@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from nodewise.labelling.adviser import Adviser, Doubt, Guesses
 from nodewise.labelling.ledger import UNLABELLED, Ledger
-from nodewise.labelling.model import Doubt, Guesses, Model
 from nodewise.labelling.offers import Offers
 from nodewise.labelling.worker import Worker, WorkerError
 
@@ -16,7 +16,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 20, 300
 class Learner:
     """Keeps the model's latest answers, which may be some labels behind. ``lock`` guards the ledger."""
 
-    def __init__(self, model: Model, ledger: Ledger, offers: Offers, lock: threading.Lock) -> None:
+    def __init__(self, model: Adviser, ledger: Ledger, offers: Offers, lock: threading.Lock) -> None:
         self.worker = Worker(model)
         self._ledger, self._offers, self._lock = ledger, offers, lock
         self._changed = threading.Event()

@@ -9,7 +9,7 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Origin
-from nodewise.data.classes import MAX_CLASSES
+from nodewise.data.targets.class_rules import MAX_CLASSES
 from nodewise.errors import InputError
 from nodewise.io.store import Decision, Step, Store
 
@@ -82,7 +82,7 @@ class Ledger:
         recode = np.zeros(len(self.names), np.intp)
         recode[[self._code_of[name] for name in classes]] = range(len(classes))
         codes = recode[self.codes[nodes]]
-        return Labels(nodes, codes, np.array(classes, object), self._origins[nodes], self.target)
+        return Labels(nodes, codes, np.array(classes, object), origins=self._origins[nodes], name=self.target)
 
     def added(self) -> Array:
         """The nodes that were decided here and had no label before, in order of arrival."""

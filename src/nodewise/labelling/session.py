@@ -11,11 +11,11 @@ import numpy as np
 from nodewise.data import Labels, LabelsLike, Network, Origin
 from nodewise.errors import InputError
 from nodewise.io.store import Decision, Store
+from nodewise.labelling.adviser import Adviser, Doubt, Settings
 from nodewise.labelling.downloads import LABELS, labels_file
 from nodewise.labelling.fields import fields, search
 from nodewise.labelling.learner import Learner
 from nodewise.labelling.ledger import Ledger
-from nodewise.labelling.model import Doubt, Model, Settings
 from nodewise.labelling.neighbourhood import neighbourhood
 from nodewise.labelling.offers import Offer, Offers
 from nodewise.report.naming import display_names, shortened
@@ -34,7 +34,7 @@ class Session:
         self._lock = threading.Lock()
         self.ledger = Ledger(network, Labels.of(network, given), store)
         self._offers = Offers(network, self.ledger.is_open, settings.check, settings.seed)
-        self.learner = Learner(Model(network, settings), self.ledger, self._offers, self._lock)
+        self.learner = Learner(Adviser(network, settings), self.ledger, self._offers, self._lock)
 
     def status(self, tab: str) -> Answer:
         with self._turn():

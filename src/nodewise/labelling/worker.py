@@ -8,7 +8,7 @@ import warnings
 from multiprocessing.connection import Connection
 from typing import Any
 
-from nodewise.errors import InputError
+from nodewise.errors import InputError, at_terminal
 from nodewise.progress import silence
 
 
@@ -73,7 +73,7 @@ def _serve(pipe: Connection) -> None:
 
 def _outcome(method: Any, arguments: tuple[Any, ...]) -> tuple[str | None, Any]:
     try:
-        with silence():
+        with silence(), at_terminal():
             return None, method(*arguments)
     except Exception as error:  # shown on the page, where labelling goes on
         return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}", None

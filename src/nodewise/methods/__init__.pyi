@@ -2,6 +2,7 @@ from .auto.method import Auto as Auto
 from .base import Fit as Fit
 from .base import GridMethod as GridMethod
 from .base import Method as Method
+from .base import Predictor as Predictor
 from .published.collective.ica import IterativeClassification as IterativeClassification
 from .published.collective.lbp import BeliefPropagation as BeliefPropagation
 from .published.fusion.autocovariate_svm import AutocovariateSVM as AutocovariateSVM

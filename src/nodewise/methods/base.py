@@ -1,7 +1,7 @@
-"""The contract that every classifier keeps: network and labels in, a ``Fit`` out."""
+"""The contract that every method keeps: ``fit`` learns a ``Predictor``, and its ``predict`` applies that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -12,32 +12,53 @@ from nodewise.data import Labels, Network
 from nodewise.validation.tuning import Tuning, tune
 
 Setting: TypeAlias = dict[str, Any]
+Effects: TypeAlias = tuple[Array, Array]
 _LARGE_NETWORK = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """What a method made of the labels. Columns follow ``labels.classes``."""
+class Predictor(ABC):
+    """What a method learnt, as plain data. Scores have one column for each of the target's."""
 
-    scores: Block
-    """Nodes x classes, finite. Larger is likelier, and rows are on a common scale."""
     held_out: Array
-    """Labels x classes: each label's scores from a model that had not seen it; NaN if not tried."""
-    parameters: Setting = field(default_factory=dict)
+    """Each label's scores from a fit that had not seen it; NaN if not tried."""
+    parameters: Setting
     """What the method chose, for the summary."""
     calibrated: bool = False
-    """Whether the scores already are probabilities that can be taken at face value."""
-    without: Callable[[Sequence[Array], int], Array] | None = None
-    """``without(groups, node)``: the node's scores from this same model, one row for each group of
-    labelled nodes hidden in turn."""
-    column_effects: Callable[[int], tuple[Array, Array]] | None = None
-    """``column_effects(node)``: what each encoded column adds to each class's score, through the
-    node's own values and through its neighbours' values. Both are columns x classes."""
-    other_folds: Callable[[], Array] | None = None
-    """If some folds were skipped to save time: runs them, and gives ``held_out`` without gaps."""
+    """Whether the scores already are answers that can be taken at face value."""
 
-    def hold_out_all(self) -> Array:
-        return self.other_folds() if self.other_folds and np.isnan(self.held_out).any() else self.held_out
+    @abstractmethod
+    def predict(self, network: Network) -> Block:
+        """Every node's scores, finite. Larger is likelier, and rows are on a common scale."""
+
+    def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
+        """The node's scores with each set of labelled nodes hidden in turn, if that can be had."""
+        return None
+
+    def column_effects(self, network: Network, node: int) -> Effects | None:
+        """What each encoded column adds to each score: through the node's own values, and its neighbours'."""
+        return None
+
+    def hold_out_all(self, network: Network) -> Array:
+        """``held_out``, with the folds that were skipped to save time."""
+        return self.held_out
+
+    @property
+    def prior(self) -> Array | None:
+        """The answer for a node that nothing is known about, if it is not the labels' mean."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Predictor):
+    """Scores that are already worked out for one network: the simplest thing that ``fit`` can return."""
+
+    scores: Block
+    held_out: Array
+    parameters: Setting = field(default_factory=dict)
+    calibrated: bool = False
+
+    def predict(self, network: Network) -> Block:
+        return self.scores
 
 
 class Method(ABC):
@@ -52,7 +73,7 @@ class Method(ABC):
     """Whether it touches the nodes only through ``network.rows``."""
 
     @abstractmethod
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit: ...
+    def fit(self, network: Network, labels: Labels, seed: int) -> Predictor: ...
 
 
 class GridMethod(Method):
@@ -71,27 +92,53 @@ class GridMethod(Method):
         It gets all settings at once so that they can share work.
         """
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+    def column_effects(
+        self, network: Network, labels: Labels, setting: Setting, node: int, seed: int
+    ) -> Effects | None:
+        """As ``Predictor.column_effects``, for a method that is linear in the columns."""
+        return None
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         grid = self.grid(network, labels)
+        tuning = _tune(self, network, labels, grid, seed, stop_early=len(network) >= _LARGE_NETWORK)
+        return Tuned(self, labels, grid[tuning.best], tuning.held_out, seed)
 
-        def tuned(settings: list[Setting], stop_early: bool = False) -> Tuning:
-            return tune(
-                lambda known, at: self.score(network, known, settings, at, seed), labels, seed, stop_early
-            )
 
-        tuning = tuned(grid, stop_early=len(network) >= _LARGE_NETWORK)
-        chosen = grid[tuning.best]
+@dataclass(frozen=True, eq=False)
+class Tuned(Predictor):
+    """A grid method with the setting that it chose. Its labels are the rest of what it learnt."""
 
-        def rescore(known: Labels, nodes: Array | None) -> Block:
-            return next(iter(self.score(network, known, [chosen], nodes, seed)))
+    method: GridMethod
+    labels: Labels
+    parameters: Setting
+    held_out: Array
+    seed: int
 
-        def without(groups: Sequence[Array], node: int) -> Array:
-            return np.vstack([rescore(labels[~np.isin(labels.nodes, g)], np.array([node])) for g in groups])
+    def predict(self, network: Network) -> Block:
+        return self.score(network, self.labels, None)
 
-        return Fit(
-            rescore(labels, None),
-            tuning.held_out,
-            chosen,
-            without=without,
-            other_folds=lambda: tuned([chosen]).held_out,
-        )
+    def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
+        seen = (self.labels[~np.isin(self.labels.nodes, nodes)] for nodes in hidden)
+        return np.vstack([self.score(network, labels, np.array([node])) for labels in seen])
+
+    def column_effects(self, network: Network, node: int) -> Effects | None:
+        return self.method.column_effects(network, self.labels, self.parameters, node, self.seed)
+
+    def hold_out_all(self, network: Network) -> Array:
+        if not np.isnan(self.held_out).any():
+            return self.held_out
+        return _tune(self.method, network, self.labels, [self.parameters], self.seed).held_out
+
+    def score(self, network: Network, labels: Labels, nodes: Array | None) -> Block:
+        return next(iter(self.method.score(network, labels, [self.parameters], nodes, self.seed)))
+
+
+def _tune(
+    method: GridMethod,
+    network: Network,
+    labels: Labels,
+    grid: list[Setting],
+    seed: int,
+    stop_early: bool = False,
+) -> Tuning:
+    return tune(lambda seen, nodes: method.score(network, seen, grid, nodes, seed), labels, seed, stop_early)

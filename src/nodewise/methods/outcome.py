@@ -1,87 +1,75 @@
-"""From a method's scores to what users get: probabilities, their source, and an assessment."""
+"""A model's answers on the network that it was fitted to, with how far to trust them."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 
-from nodewise.compute.rows.partitions import within
 from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network
-from nodewise.errors import InputError
-from nodewise.features.encoding import encoded
-from nodewise.methods.base import Fit, Method
+from nodewise.data import Network, Origin
+from nodewise.methods.model import Model, Source
 from nodewise.validation.assessment import Assessment, assess
-from nodewise.validation.calibration import Temperature, fit_temperature
-from nodewise.views.reach import connected_to, has_features
+from nodewise.validation.extrapolation import Extrapolation
+from nodewise.validation.shift import Reach
 
-_BLANK_LABELS_TO_LEARN_FROM = 3
-"""Once this many labelled nodes have no feature value, having none is itself something to go by."""
-
-
-class Source(IntEnum):
-    GIVEN = 0
-    PREDICTED = 1
-    PRIOR = 2
-    """Nothing is known about the node, so it gets the class frequencies."""
+_AT_WORST = 1.25
+"""Times the doubt: the share of the answers that may be void."""
+_CHECKS_THAT_HALVE = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    fit: Fit
-    calibrate: Temperature
+    model: Model
     probabilities: Block
     sources: Block
     assessment: Assessment
 
 
-def run_method(method: Method, network: Network, labels: Labels, seed: int) -> Outcome:
-    """Fit, calibrate, put the given labels back and assess."""
-    if not len(labels):
-        raise InputError(
-            "No node has a label, so there is nothing to learn from. "
-            "Use `suggest` to choose the first nodes to label, then pass them as labels."
-        )
-    rows = network.rows
-    if labels.class_count == 1:
-        fit = Fit(rows.map(lambda span: np.ones((len(span), 1))), np.ones((len(labels), 1)), calibrated=True)
-    else:
-        fit = method.fit(network, labels, seed)
-    calibrate = Temperature(1, floor=1e-12) if fit.calibrated else fit_temperature(fit.held_out, labels)
+def assessed(model: Model, network: Network, reach: Reach | None = None, ranked: bool = False) -> Outcome:
+    """Predict, lower the confidence where the labels do not reach, and estimate the accuracy.
 
-    def finish(span: range, scores: Array, source: Array) -> Array:
-        if scores.shape[1] != labels.class_count or not np.isfinite(scores).all():
-            raise ValueError(f"{type(method).__name__} must give a finite score for each node and class")
-        probabilities = calibrate(scores)
-        probabilities[source == Source.PRIOR] = labels.frequencies
-        probabilities[source == Source.GIVEN] = labels.one_hot(span)[source == Source.GIVEN]
-        return probabilities
-
-    sources = _sources(method, network, labels)
-    probabilities = rows.map(finish, fit.scores, sources)
-    held_out = calibrate(fit.held_out)
+    Args:
+        reach: how far the labels' evidence reaches, if they are no random sample.
+        ranked: whether nodes will be ranked by a class. Doubt then must not lift a node above its rate.
+    """
+    rows, labels, held_out = network.rows, model.target, model.held_out
+    probabilities, sources = model.predict(network)
+    frequencies = labels.frequencies
     confidence, shares = _mean_over_predicted(network, probabilities, sources, held_out)
-    return Outcome(fit, calibrate, probabilities, sources, assess(labels, held_out, confidence, shares))
+    if reach is None or labels.class_count == 1:
+        return Outcome(model, probabilities, sources, assess(labels, held_out, confidence, shares))
 
+    usual = float(np.nanmean(held_out.max(axis=1))) if np.isfinite(held_out).any() else confidence
+    even = np.full(labels.class_count, 1 / labels.class_count)
+    extrapolate = Extrapolation(
+        frequencies, frequencies if ranked else even, reach.lopsided, reach.unknown, usual
+    )
+    thin, foreign = (rows.take(block, labels.nodes) for block in (reach.thin, reach.foreign))
+    checks = (labels.origins == Origin.CHECK) & np.isfinite(held_out).all(axis=1)
+    extrapolate = extrapolate.checked(held_out[checks], thin[checks], foreign[checks], labels.codes[checks])
+    held_out[checks] = extrapolate(held_out[checks], thin[checks], foreign[checks])
 
-def _sources(method: Method, network: Network, labels: Labels) -> Block:
-    def is_labelled(span: range) -> Array:
-        mask = np.zeros(len(span), bool)
-        mask[labels.nodes[within(labels.nodes, span)] - span.start] = True
-        return mask
+    def at_risk(span: range, answers: Array, *distances: Array) -> Array:
+        return np.minimum(_AT_WORST * extrapolate.doubt(answers, *distances), 1)[:, None] * answers
 
-    def source(span: range, informed: Array) -> Array:
-        unless_given = np.where(informed, Source.PREDICTED, Source.PRIOR)
-        return np.where(is_labelled(span), Source.GIVEN, unless_given).astype(np.int8)
+    def lowered(span: range, answers: Array, source: Array, *distances: Array) -> Array:
+        return np.where((source == Source.GIVEN)[:, None], answers, extrapolate(answers, *distances))
 
-    informed = network.rows.map(is_labelled)
-    if method.uses_features and encoded(network).names:
-        featured = has_features(network)
-        blanks_tell = np.sum(~network.rows.take(featured, labels.nodes)) >= _BLANK_LABELS_TO_LEARN_FROM
-        informed = network.rows.map(lambda _, a, b: a | b | blanks_tell, informed, featured)
-    if method.uses_links:
-        informed = connected_to(network, informed)
-    return network.rows.map(source, informed)
+    def marked(span: range, source: Array, covered: Array) -> Array:
+        return np.where((source == Source.PREDICTED) & ~covered, Source.EXTRAPOLATED, source).astype(np.int8)
+
+    risk = _mean_over_predicted(
+        network, rows.map(at_risk, probabilities, reach.thin, reach.foreign), sources, held_out
+    )[0]
+    probabilities = rows.map(lowered, probabilities, sources, reach.thin, reach.foreign)
+    humbled, shares = _mean_over_predicted(network, probabilities, sources, held_out)
+    unchecked = _CHECKS_THAT_HALVE / (_CHECKS_THAT_HALVE + checks.sum())
+    risk = max(risk, confidence * reach.unknown)
+    margins = (
+        unchecked * max(risk - (confidence - humbled), 0),
+        unchecked * 0.7 * max(confidence - humbled, 0),
+    )
+    assessment = assess(labels, held_out, humbled, shares, reach, margins)
+    return Outcome(model, probabilities, rows.map(marked, sources, reach.covered), assessment)
 
 
 def _mean_over_predicted(

@@ -1,23 +1,54 @@
 """Ranking when every label is of the one class that is sought."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nodewise.compute.types import Array
+from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network
-from nodewise.methods.base import Fit, Method
-from nodewise.methods.outcome import run_method
+from nodewise.methods.base import Effects, Fit, Method, Predictor, Setting
+from nodewise.methods.model import Model, Source
+from nodewise.validation.samples import unlabelled_sample
 
 _STAND_INS_A_POSITIVE = 4
 _FEWEST_STAND_INS = 300
 
 
-def with_other_class(labels: Labels) -> Labels:
-    """The same labels with a second, empty class for everything else."""
-    name = labels.classes[0]
-    classes = np.array([name, f"not {name}"], object)
-    return replace(labels, classes=classes)
+def has_only_positives(labels: Labels, positive: int | None) -> bool:
+    return positive is not None and labels.counts[positive] == len(labels)
+
+
+def with_other_class(labels: Labels, positive: int = 0) -> Labels:
+    """The same labels as class 0, with a second, empty class for everything else."""
+    name = labels.classes[positive]
+    return replace(
+        labels, values=np.zeros(len(labels), np.intp), classes=np.array([name, f"not {name}"], object)
+    )
+
+
+def with_stand_ins(network: Network, labels: Labels, seed: int) -> tuple[list[Labels], float]:
+    """The labels beside each of two disjoint random samples as class 1, and the nodes that one stands for."""
+    pool = np.random.default_rng(seed).permutation(unlabelled_sample(network, labels, len(network)))
+    size = min(len(pool) // 2, max(_FEWEST_STAND_INS, _STAND_INS_A_POSITIVE * len(labels)))
+    both = []
+    for stand_ins in (pool[:size], pool[size : 2 * size]):
+        nodes = np.union1d(labels.nodes, stand_ins)
+        codes, groups = np.isin(nodes, stand_ins).astype(np.intp), None
+        if labels.groups is not None:
+            groups = labels.groups.max() + 1 + np.arange(len(nodes))
+            groups[codes == 0] = labels.groups
+        both.append(
+            Labels(
+                nodes,
+                codes,
+                labels.classes,
+                origins=np.zeros(len(nodes), np.int8),
+                name=labels.name,
+                groups=groups,
+            )
+        )
+    return both, len(pool) / max(size, 1)
 
 
 @dataclass(frozen=True)
@@ -32,27 +63,68 @@ class AgainstUnlabelled(Method):
 
     method: Method
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
-        wanted = np.ones(len(network), bool) if network.only is None else network.only.copy()
-        wanted[labels.nodes] = False
-        pool = np.random.default_rng(seed).permutation(np.flatnonzero(wanted))
-        size = min(len(pool) // 2, max(_FEWEST_STAND_INS, _STAND_INS_A_POSITIVE * len(labels)))
-        if not size:
+    def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
+        samples, odds = with_stand_ins(network, labels, seed)
+        if len(samples[0]) == len(labels):
             return Fit(np.full((len(network), 2), 0.5), np.full((len(labels), 2), np.nan), calibrated=True)
+        return _Pair([Model.fit(self.method, network, both, seed) for both in samples], odds)
 
-        def at_true_odds(probabilities: Array) -> Array:
-            weighted: Array = probabilities * [1, len(pool) / size]
-            weighted /= weighted.sum(axis=1, keepdims=True)
-            return weighted
 
-        samples, scores, held_out = (pool[:size], pool[size : 2 * size]), [], []
-        for stand_ins in samples:
-            nodes = np.union1d(labels.nodes, stand_ins)
-            codes = np.isin(nodes, stand_ins).astype(np.intp)
-            both = Labels(nodes, codes, labels.classes, np.zeros(len(nodes), np.int8))
-            outcome = run_method(self.method, network, both, seed)
-            scores.append(at_true_odds(outcome.probabilities))
-            held_out.append(at_true_odds(outcome.calibrate(outcome.fit.held_out[codes == 0])))
-        scores[0][samples[0]], scores[1][samples[1]] = scores[1][samples[0]], scores[0][samples[1]]
-        either = np.where(np.isnan(held_out), held_out[::-1], held_out)
-        return Fit(np.mean(scores, axis=0), either.mean(axis=0), outcome.fit.parameters, calibrated=True)
+@dataclass(frozen=True, eq=False)
+class _Pair(Predictor):
+    calibrated = True
+
+    models: list[Model]
+    odds: float
+
+    @property
+    def held_out(self) -> Array:  # type: ignore[override]
+        return self._of_positives([model.held_out for model in self.models])
+
+    @property
+    def parameters(self) -> Setting:  # type: ignore[override]
+        return self.models[-1].predictor.parameters
+
+    @property
+    def prior(self) -> Array:
+        """No known positive can be reached from such a node, so it is like none."""
+        return np.array([0.0, 1.0])
+
+    def predict(self, network: Network) -> Block:
+        first, second = (model.predict(network) for model in self.models)
+        one, other = first.values.copy(), second.values.copy()
+        for answers, own, rival in ((one, first, second), (other, second, first)):
+            answers[own.sources == Source.GIVEN] = rival.values[own.sources == Source.GIVEN]
+        return (self._at_true_odds(one) + self._at_true_odds(other)) / 2
+
+    def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
+        answers = [model.predict_without(network, hidden, node) for model in self._judges(node)]
+        found = [self._at_true_odds(values) for values in answers if values is not None]
+        return np.mean(found, axis=0) if found else None
+
+    def column_effects(self, network: Network, node: int) -> Effects | None:
+        effects = [model.predictor.column_effects(network, node) for model in self._judges(node)]
+        found = [pair for pair in effects if pair is not None]
+        return tuple(np.mean(found, axis=0)) if found else None
+
+    def hold_out_all(self, network: Network) -> Array:
+        return self._of_positives([model.hold_out_all(network) for model in self.models])
+
+    def _judges(self, node: int) -> list[Model]:
+        """The models that did not take this node for a negative."""
+        return [model for model in self.models if node not in model.target.nodes[model.target.codes == 1]]
+
+    def _of_positives(self, held_out: list[Array]) -> Array:
+        pair = np.array(
+            [
+                self._at_true_odds(answers[model.target.codes == 0])
+                for model, answers in zip(self.models, held_out, strict=True)
+            ]
+        )
+        mean: Array = np.where(np.isnan(pair), pair[::-1], pair).mean(axis=0)
+        return mean
+
+    def _at_true_odds(self, probabilities: Array) -> Array:
+        weighted: Array = probabilities * [1, self.odds]
+        weighted /= weighted.sum(axis=1, keepdims=True)
+        return weighted

@@ -1,4 +1,4 @@
-from .auto import Auto as Auto
+from .auto import AutoSelection as AutoSelection
 from .base import Picks as Picks
 from .base import Request as Request
 from .base import Strategy as Strategy

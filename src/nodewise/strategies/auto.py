@@ -8,31 +8,21 @@ import numpy as np
 from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network
-from nodewise.methods.auto.method import Auto as AutoMethod
-from nodewise.methods.auto.method import AutoFit, all_views
-from nodewise.methods.base import Fit
-from nodewise.methods.positive_only import AgainstUnlabelled, with_other_class
+from nodewise.data import Network
+from nodewise.methods.auto.method import Auto, all_views
+from nodewise.methods.auto.plan import resolution_for
+from nodewise.methods.auto.predictor import AutoPredictor
+from nodewise.methods.model import Model
+from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives, with_other_class
 from nodewise.progress import track
-from nodewise.strategies.base import Picks, Request, Strategy
+from nodewise.strategies.base import Fitted, Picks, Request, Strategy
 from nodewise.strategies.design import Medoids, VarianceReduction
 from nodewise.strategies.quota import Quota
 from nodewise.views.components import components
 from nodewise.views.degrees import degrees
-from nodewise.views.kernels import DenseView, sample_of
+from nodewise.views.kernels.view import DenseView
+from nodewise.views.samples import sample_of
 
-# What makes nodes alike before any label has had a say.
-_STARTING_WEIGHTS = {
-    "diffused, main 12": 0.5,
-    "diffused, main 32": 0.5,
-    "diffused": 0.5,
-    "two steps": 0.3,
-    "communities": 0.2,
-    "circles": 0.04,
-    "place, curved": 0.12,
-    "topics": 0.3,
-    "numbers": 0.05,
-}
 _POOL = 3000
 _TARGETS = 2000
 _MOST_MEDOIDS = 100
@@ -41,7 +31,7 @@ _NOISE = 0.5
 
 
 @dataclass(frozen=True)
-class Auto(Strategy):
+class AutoSelection(Strategy):
     """Chooses in the space where ``auto`` classifies, on a bounded sample of the network."""
 
     runs_on_cluster = True
@@ -71,7 +61,7 @@ class _Choice:
         size, candidates = max(_POOL, 2 * request.count), rng.permutation(request.candidates)
         if self.fit is not None and request.positive is not None:
             return candidates[
-                np.argsort(-self.fit.scores[candidates, request.positive], kind="stable")[:size]
+                np.argsort(-self.fit.answers[candidates, request.positive], kind="stable")[:size]
             ]
         drawn = candidates[: 20 * size]
         drawn = drawn[
@@ -82,7 +72,7 @@ class _Choice:
     def _beliefs(self, nodes: Array) -> Array:
         if self.fit is None:
             return np.full((len(nodes), 2), 0.5)
-        beliefs: Array = self.network.rows.take(self.fit.scores, nodes)
+        beliefs: Array = self.network.rows.take(self.fit.answers, nodes)
         return beliefs
 
     def _doubt(self, nodes: Array, variances: Array) -> Array:
@@ -149,21 +139,32 @@ class _Choice:
         return reasons
 
 
-def _fit(network: Network, request: Request) -> Fit | None:
-    labels: Labels = request.labels
-    if labels.class_count > 1:
-        return request.fit or AutoMethod().fit(network, labels, request.seed)
-    if request.positive is not None:
-        return AgainstUnlabelled(AutoMethod()).fit(network, with_other_class(labels), request.seed)
-    return None
+def _fit(network: Network, request: Request) -> Fitted | None:
+    labels = request.labels
+    if request.fitted is not None and request.fitted.model.target.class_count > 1:
+        return request.fitted
+    if labels.class_count > 1 and not has_only_positives(labels, request.positive):
+        model = Model.fit(Auto(), network, labels, request.seed)
+    elif request.positive is not None:
+        model = Model.fit(AgainstUnlabelled(Auto()), network, with_other_class(labels), request.seed)
+    else:
+        return None
+    return Fitted(model, model.predict(network).values)
 
 
-def _space(network: Network, fit: Fit | None) -> Callable[[Array], Block]:
+def _space(network: Network, fit: Fitted | None) -> Callable[[Array], Block]:
     """Nodes' coordinates under a blend of the starting weights and those that the labels chose."""
-    views = [view for view in all_views(network) if isinstance(view, DenseView)]
-    weights = np.array([_STARTING_WEIGHTS.get(view.name, 0.0) for view in views])
-    if isinstance(fit, AutoFit) and views:
-        learnt = np.array([fit.view_weights[view.name] for view in views])
+    views = [view for view in all_views(network, resolution_for(len(network))) if isinstance(view, DenseView)]
+    weights = np.array([view.likeness for view in views])
+    if fit is not None and isinstance(fit.model.predictor, AutoPredictor) and views:
+        process = fit.model.predictor.process
+        learnt = np.array(
+            [
+                w
+                for view, w in zip(process.views, process.weights, strict=False)
+                if isinstance(view, DenseView)
+            ]
+        )
         learnt[learnt < 0.8 * learnt.mean()] = 0
         weights = weights / weights.sum() + learnt / learnt.sum()
 
@@ -175,6 +176,8 @@ def _space(network: Network, fit: Fit | None) -> Callable[[Array], Block]:
         if fit is None:
             return points
         # Nodes are also alike if the model is torn between the same classes for them.
-        return unit_rows(np.hstack([points, np.sqrt(network.rows.take(fit.scores, nodes))], dtype=np.float32))
+        return unit_rows(
+            np.hstack([points, np.sqrt(network.rows.take(fit.answers, nodes))], dtype=np.float32)
+        )
 
     return locate

@@ -4,9 +4,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from nodewise.compute.types import Array
+from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network
-from nodewise.methods.base import Fit
+from nodewise.methods.model import Model
+
+
+class Fitted(NamedTuple):
+    model: Model
+    answers: Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +24,8 @@ class Request:
     labels: Labels
     """The labels so far; perhaps none."""
     seed: int = 0
-    fit: Fit | None = None
-    """A fit of ``auto`` to these labels, if the caller has one; it saves a strategy making its own."""
+    fitted: Fitted | None = None
+    """``auto`` on these labels, if the caller has it; it saves a strategy fitting its own."""
     positive: int | None = None
     """The number of a class to find more of."""
 

@@ -26,7 +26,7 @@ _RANKED = {
 
 STRATEGIES: dict[str, Entry] = {
     "auto": Entry(
-        "typical nodes first, then those that the model would learn most from (the default)", "Auto"
+        "typical nodes first, then those that the model would learn most from (the default)", "AutoSelection"
     ),
     "random": Entry("uniformly at random: the baseline", "Random"),
     **_RANKED,

@@ -8,10 +8,15 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Origin
+from nodewise.errors import option
 from nodewise.validation.metrics import wilson_interval
+from nodewise.validation.shift import Reach, Shift
 
 # The model's mean confidence is worth about this many random labels as evidence of its accuracy.
 _CONFIDENCE_IS_WORTH = 30
+_FOLDS_OVERLAP = 1.4
+"""Held-out hits are not independent, since each label also helps to predict the others."""
+_MOST_LUCKY = 5000
 _MOST_CLASSES_LISTED = 12
 
 
@@ -28,6 +33,11 @@ class Assessment:
     confidence: float
     baseline: float
     """The accuracy of always answering the commonest class."""
+    weights: Array
+    """For each label, from 0 to 1: how far it stands for the nodes to predict, or for those covered."""
+    shift: Shift | None = None
+    margins: tuple[float, float] = (0.0, 0.0)
+    """How much lower and higher the accuracy may be on nodes that no label is like."""
 
     @cached_property
     def hits(self) -> Array:
@@ -36,24 +46,62 @@ class Assessment:
 
     @cached_property
     def representative(self) -> Array:
-        """Which of the labels stand for the network as a whole."""
-        mask: Array = self.labels.origins != Origin.SUGGESTED
+        """Which of the labels stand for other nodes."""
+        mask: Array = self.weights > 0
         return mask
+
+    @cached_property
+    def trials(self) -> Array:
+        """What each label is worth in independent trials. Copies, and kin that fare alike, count less."""
+        weights, groups = self.weights, self.labels.groups
+        if not weights.any():
+            return weights
+        worth: Array = weights * weights.sum() / np.square(weights).sum()
+        if groups is None:
+            return worth
+        surprises = weights * (self.hits - np.average(self.hits, weights=weights))
+        sizes = np.bincount(groups[weights > 0])
+        effect = (np.square(np.bincount(groups, surprises)).sum() + 1) / (np.square(surprises).sum() + 1)
+        largest = np.square(sizes).sum() / sizes.sum()
+        worth /= np.clip(effect * (1 + 2 / np.count_nonzero(sizes)), 1, largest)
+        return worth
 
     @cached_property
     def _estimate(self) -> tuple[float, float]:
         """The accuracy, and how many independent trials it is as certain as."""
-        random = int(self.representative.sum())
-        picked = len(self.labels) - random
         # Picked nodes are unusually hard or unusually typical. They shape the confidence, but only
         # representative ones may correct it, by how their misses compare with the expected number.
+        trials = self.trials * (1 - self.shift.uncovered if self.shift else 1)
         error = max(1 - self.confidence, 1e-9)
-        missed = np.sum(~self.hits[self.representative])
-        expected = np.sum(np.maximum(1 - self.probabilities[self.representative].max(axis=1), 1e-9))
+        missed = trials @ ~self.hits + trials.sum() * self._luck_in_frequencies()
+        expected = trials @ np.maximum(1 - self.probabilities.max(axis=1), 1e-9)
         benefit = _CONFIDENCE_IS_WORTH * error
         error *= (missed + benefit) / (expected + benefit)
-        trials = random + _CONFIDENCE_IS_WORTH * picked / (picked + _CONFIDENCE_IS_WORTH)
-        return float(np.clip(round(1 - error, 8), 0, 1)), trials
+        others = (
+            len(self.labels.independent) * (1 - trials.sum() / max(self.trials.sum(), len(self.labels), 1))
+            if self.shift
+            else np.sum(~self.representative)
+        )
+        worth = _CONFIDENCE_IS_WORTH * (1 + 3 * bool(self.shift))
+        count = trials.sum() / _FOLDS_OVERLAP + worth * others / (others + worth)
+        return float(np.clip(round(1 - error, 8), 0, 1)), float(count)
+
+    def _luck_in_frequencies(self) -> float:
+        """The hits owed to stratified folds sharing the sample's class shares, by a bootstrap of those."""
+        count, classes = int(self.trials.sum()), self.labels.class_count
+        answers = self.probabilities[self.representative]
+        if not 5 * classes < count <= _MOST_LUCKY:
+            return 0.0
+        answers = answers[:: 1 + answers.size // 4000]
+        shares = answers.mean(axis=0)
+        tilts = (
+            np.random.default_rng(0).multinomial(count, shares / shares.sum(), 32) / count / (shares + 1e-9)
+        )
+        chosen = (answers * tilts[:, None]).argmax(axis=2)
+        chances = answers[np.arange(len(answers)), chosen]
+        luck = np.mean(chances * (np.take_along_axis(tilts, chosen, axis=1) - 1)).clip(0)
+        # Centred on the sample's shares, a bootstrap finds 1/√2 of a tie's luck. Tiny classes have none.
+        return float(np.sqrt(2) * luck * (1 - 5 * classes / count))
 
     @property
     def accuracy(self) -> float:
@@ -63,7 +111,7 @@ class Assessment:
     def interval(self) -> tuple[float, float]:
         """A 90% interval for the accuracy."""
         low, high = wilson_interval(*self._estimate)
-        return float(low), float(high)
+        return max(float(low - self.margins[0]), 0), min(float(high + self.margins[1]), 1)
 
     @property
     def beats_baseline(self) -> bool:
@@ -74,14 +122,18 @@ class Assessment:
         """What the estimate rests on, as the end of a sentence."""
         given, suggested, check = np.bincount(self.labels.origins, minlength=3)
         parts = []
-        if given:
+        if given and self.shift is None:
             parts.append(
                 f"cross-validation of {given:,} given labels, taken to be typical of the other nodes"
+            )
+        elif self.shift is not None and self.shift.uncovered:
+            parts.append(
+                f"cross-validation of {given:,} given labels, extrapolated to nodes that are unlike them"
             )
         if check:
             parts.append(f"a random check sample of {check:,} nodes")
         if not parts:
-            advice = "; a random check sample (--check) would test it" if suggested else ""
+            advice = f"; a random check sample ({option('check')}) would test it" if suggested else ""
             return f"the model's own confidence alone{advice}"
         return " and ".join(parts) + (f" (not on the {suggested:,} suggested nodes)" if suggested else "")
 
@@ -118,6 +170,7 @@ class Assessment:
             "basis": self.basis,
             "baseline": self.baseline,
             "beats_baseline": self.beats_baseline,
+            "shift": self.shift and self.shift.summary(),
             "recall": {str(name): recall for name, recall in self.recall.items()},
         }
 
@@ -132,18 +185,29 @@ class Assessment:
             worst = sorted(recall, key=lambda name: recall[name])[:_MOST_CLASSES_LISTED]
             listed = ", ".join(f"{name} {share:.0%}" for name, share in recall.items() if name in worst)
             which = "" if len(worst) == len(recall) else f" (the {len(worst)} lowest of {len(recall):,})"
-            caveat = "" if self.representative.all() else " Suggested nodes are harder than most."
+            caveat = " Suggested nodes are harder than most." * (Origin.SUGGESTED in self.labels.origins)
             lines.append(f"Recall of held-out labels{which}: {listed}.{caveat}")
         if not self.beats_baseline:
             lines.append("On this evidence the model is no better than always answering the commonest class.")
         return "\n".join(lines)
 
 
-def assess(labels: Labels, held_out: Array, confidence: float, predicted_shares: Array) -> Assessment:
+def assess(
+    labels: Labels,
+    held_out: Array,
+    confidence: float,
+    predicted_shares: Array,
+    reach: Reach | None = None,
+    margins: tuple[float, float] = (0.0, 0.0),
+) -> Assessment:
     """Assess a model from its held-out probabilities, of which rows that were not tried are NaN."""
-    tried = np.isfinite(held_out).all(axis=1)
-    typical = labels[labels.origins != Origin.SUGGESTED]
-    # Suggested labels distort the class shares, so the predicted shares stand in for them.
+    tried = np.flatnonzero(np.isfinite(held_out).all(axis=1))
+    weights = (labels.origins != Origin.SUGGESTED).astype(float) if reach is None else reach.weights
+    typical = labels[labels.origins != Origin.SUGGESTED if reach is None else labels.origins == Origin.CHECK]
+    # Picked labels distort the class shares, so the predicted shares stand in for them.
     stand_in = min(len(labels) - len(typical), _CONFIDENCE_IS_WORTH)
     shares = (typical.counts + stand_in * predicted_shares) / (len(typical) + stand_in)
-    return Assessment(labels[np.flatnonzero(tried)], held_out[tried], confidence, float(shares.max()))
+    shift = None if reach is None else reach.shift
+    return Assessment(
+        labels[tried], held_out[tried], confidence, float(shares.max()), weights[tried], shift, margins
+    )

@@ -1,6 +1,6 @@
 """Any method's scores to probabilities, by temperature scaling on its held-out scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -11,6 +11,9 @@ from nodewise.data import Labels
 _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5
 _MOST_ENTRIES = 100_000
+_MOST_HEDGED = 2000
+_HEDGES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.75, 0.98])
+_HEDGE_PRIOR = np.array([0.55, 0.06, 0.05, 0.04, 0.04, 0.04, 0.22])
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,16 @@ class Temperature:
     sharpness: float
     floor: float | None = None
     """If set, the scores are shares and the softmax is of log(share + floor)."""
+    hedge: float = 0.0
+    """The share that is spread evenly over the classes."""
 
     def __call__(self, scores: Array) -> Array:
         scores = scores.astype(np.float64)
         logits = scores if self.floor is None else np.log(np.maximum(scores, 0) + self.floor)
         probabilities: Array = softmax(self.sharpness * logits, axis=1)
-        return probabilities
+        return (
+            probabilities * (1 - self.hedge) + self.hedge / scores.shape[1] if self.hedge else probabilities
+        )
 
 
 def fit_temperature(held_out: Array, labels: Labels) -> Temperature:
@@ -46,4 +53,24 @@ def fit_temperature(held_out: Array, labels: Labels) -> Temperature:
         return float((shift / _PRIOR_SPREAD) ** 2 / 2 - np.log(likelihoods + 1e-6).sum())
 
     candidates = [(s, Temperature(u.sharpness * np.exp(s), u.floor)) for u in units for s in _LOG_SHARPNESS]
-    return min(candidates, key=cost)[1]
+    best = min(candidates, key=cost)[1]
+    return (
+        replace(best, hedge=hedge(best(scores), codes, np.full(labels.class_count, 1 / labels.class_count)))
+        if len(codes)
+        else best
+    )
+
+
+def hedge(held_out: Array, codes: Array, fallback: Array) -> float:
+    """The share of each answer that should go to ``fallback``, as nothing may have been learnt.
+
+    It is the posterior mean, under a prior that mostly trusts the model. A few misses can then undo
+    a confidence that came from assumptions alone, and with many labels it vanishes.
+    """
+    rows = np.arange(len(codes))[:: 1 + len(codes) // _MOST_HEDGED]
+    learnt, guessed = (
+        held_out[rows, codes[rows]],
+        np.broadcast_to(fallback, held_out.shape)[rows, codes[rows]],
+    )
+    logs = np.log((1 - _HEDGES[:, None]) * learnt + _HEDGES[:, None] * guessed + 1e-9).sum(axis=1)
+    return float(np.average(_HEDGES, weights=_HEDGE_PRIOR * np.exp(logs - logs.max())))

@@ -20,17 +20,20 @@ class SetRule:
     threshold: float | None
     """None where there are too few representative labels to set one."""
     sample: int
+    partial: bool = False
+    """Whether the labels cover only some of the nodes."""
 
-    def __call__(self, probabilities: Array) -> Array:
+    def __call__(self, probabilities: Array, covered: Array | bool = True) -> Array:
         """A nodes x classes mask."""
+        least = probabilities.max(axis=1, keepdims=True)
         if self.threshold is not None:
-            kept: Array = probabilities >= np.minimum(
-                self.threshold, probabilities.max(axis=1, keepdims=True)
-            )
-            return kept
-        ranked = -np.sort(-probabilities, axis=1)
+            least = np.minimum(least, self.threshold)
+        unproven = np.broadcast_to(~np.asarray(covered) | (self.threshold is None), len(least))
+        ranked = -np.sort(-probabilities[unproven], axis=1)
         last = (ranked.cumsum(axis=1) >= self.coverage - 1e-9).argmax(axis=1, keepdims=True)
-        return probabilities >= np.take_along_axis(ranked, last, axis=1)
+        least[unproven] = np.minimum(least[unproven], np.take_along_axis(ranked, last, axis=1))
+        kept: Array = probabilities >= least
+        return kept
 
     def __str__(self) -> str:
         if self.threshold is None:
@@ -38,6 +41,12 @@ class SetRule:
             return (
                 f"They hold {self.coverage:.0%} of the model's own probability, with no guarantee: "
                 f"that needs at least {needed} randomly chosen labels, and there are {self.sample}."
+            )
+        if self.partial:
+            return (
+                f"Of the nodes that are like the labelled ones, about {self.coverage:.0%} have their true "
+                "class in their set. The others' sets hold that much of the model's own probability, "
+                "with no guarantee."
             )
         return (
             f"If the {self.sample:,} labels that set them are a random sample, about {self.coverage:.0%} "
@@ -48,9 +57,16 @@ class SetRule:
 def set_rule(assessment: Assessment, coverage: float) -> SetRule:
     """Cross-conformal sets, from the probability that each held-out label's true class got."""
     rows = np.flatnonzero(assessment.representative)
-    of_truth = np.sort(assessment.probabilities[rows, assessment.labels.codes[rows]])
-    misses = int((1 - coverage) * (len(rows) + 1) + 1e-9)
-    return SetRule(coverage, float(of_truth[misses - 1]) if misses else None, len(rows))
+    of_truth = assessment.probabilities[rows, assessment.labels.codes[rows]]
+    order, trials = np.argsort(of_truth), assessment.trials[rows]
+    misses = np.searchsorted(trials[order].cumsum(), (1 - coverage) * (trials.sum() + 1) + 1e-9, "right")
+    threshold = (
+        float(of_truth[order[misses - 1]])
+        if misses and trials.sum() >= coverage / (1 - coverage) - 1e-9
+        else None
+    )
+    partial = assessment.shift is not None and assessment.shift.uncovered > 0
+    return SetRule(coverage, threshold, round(trials.sum()), partial)
 
 
 def acceptance_threshold(assessment: Assessment, precision: float) -> float:
@@ -60,8 +76,8 @@ def acceptance_threshold(assessment: Assessment, precision: float) -> float:
     """
     confidence = assessment.probabilities[assessment.representative].max(axis=1)
     order = np.argsort(-confidence, kind="stable")
-    confidence, taken = confidence[order], np.arange(1, len(order) + 1)
-    right = assessment.hits[assessment.representative][order].cumsum()
+    confidence, trials = confidence[order], assessment.trials[assessment.representative][order]
+    taken, right = trials.cumsum(), (trials * assessment.hits[assessment.representative][order]).cumsum()
     shown = wilson_interval(right / taken, taken, _STANDARD_ERRORS)[0] >= precision
     shown &= np.diff(confidence, append=-1) < 0  # nodes of equal confidence are accepted together
     return float(confidence[shown][-1]) if shown.any() else np.inf

@@ -22,3 +22,36 @@ def average_precision(is_positive: Array, scores: Array) -> float:
     of_positives = np.sort(negated[is_positive])
     found = np.searchsorted(of_positives, of_positives, side="right")
     return float(np.mean(found / np.searchsorted(np.sort(negated), of_positives, side="right")))
+
+
+def roc_auc(is_positive: Array, scores: Array) -> float:
+    """The chance that a positive scores above a negative, with a tie counting half."""
+    negatives = np.sort(scores[~is_positive])
+    beaten = sum(np.searchsorted(negatives, scores[is_positive], side).mean() for side in ("left", "right"))
+    return float(beaten / 2 / len(negatives))
+
+
+def macro_f1(truth: Array, predicted: Array) -> float:
+    """The mean F1 over the classes that occur in either."""
+    mentions = np.bincount(np.r_[truth, predicted])
+    hits = np.bincount(truth[truth == predicted], minlength=len(mentions))
+    return float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))
+
+
+def class_scores(truth: Array, probabilities: Array, positive: int | None = None) -> dict[str, float | None]:
+    """AUC and average precision are the positive class's, the rarer of two, or else the mean over classes."""
+    predicted, counts = probabilities.argmax(axis=1), np.bincount(truth, minlength=probabilities.shape[1])
+    if positive is None and len(counts) == 2:
+        positive = int(counts[1] <= counts[0])
+    sought = [
+        code
+        for code in (range(len(counts)) if positive is None else [positive])
+        if 0 < counts[code] < len(truth)
+    ]
+    ranks = {
+        name: float(np.mean([metric(truth == code, probabilities[:, code]) for code in sought]))
+        if sought
+        else None
+        for name, metric in (("auc", roc_auc), ("average_precision", average_precision))
+    }
+    return {"accuracy": float(np.mean(predicted == truth)), "macro_f1": macro_f1(truth, predicted), **ranks}

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Origin
+from nodewise.data import Labels
 from nodewise.progress import track
-from nodewise.validation.folds import stratified_folds
+from nodewise.validation.splitters import Splitter
 
 FOLDS = 5
-_ENOUGH_LABELS, _ENOUGH_A_CLASS = 1500, 50
 
 
 class Tuning(NamedTuple):
@@ -29,23 +28,13 @@ def tune(
     fewer than two labels nothing can be held out: the first setting is kept, with NaN scores. With
     ``stop_early``, so are the scores of the folds that remain once enough labels have been tested.
     """
-    if len(labels) < 2:
-        return Tuning(0, np.full((len(labels), labels.class_count), np.nan, np.float32))
-    folds = stratified_folds(labels.codes, FOLDS, seed)
-    held_out: dict[int, Array] = {}
-    for fold in track(np.unique(folds), "Cross-validating"):
-        hidden = folds == fold
-        for setting, scores in enumerate(score(labels[~hidden], labels.nodes[hidden])):
+    folds, shape = Splitter.of(labels).folds(FOLDS, seed), (len(labels), labels.width)
+    held_out = {0: np.full(shape, np.nan, np.float32)}
+    for fold in track(range(folds.enough(labels) if stop_early else folds.size), "Cross-validating"):
+        tested = folds.tested[:, fold]
+        for setting, scores in enumerate(score(labels[~folds.hidden[:, fold]], labels.nodes[tested])):
             if setting not in held_out:
-                held_out[setting] = np.full((len(labels), labels.class_count), np.nan, np.float32)
-            held_out[setting][hidden] = scores
-        if stop_early and _enough(labels[folds <= fold]):
-            break
+                held_out[setting] = np.full(shape, np.nan, np.float32)
+            held_out[setting][tested] = scores
     best = max(held_out, key=lambda setting: np.sum(held_out[setting].argmax(axis=1) == labels.codes))
     return Tuning(best, held_out[best])
-
-
-def _enough(tested: Labels) -> bool:
-    """Whether these can judge a model, in its rarest class too."""
-    typical = tested[tested.origins != Origin.SUGGESTED]
-    return len(typical) >= _ENOUGH_LABELS and bool(typical.counts.min() >= _ENOUGH_A_CLASS)

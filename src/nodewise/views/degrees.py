@@ -4,12 +4,18 @@ import numpy as np
 
 from nodewise.compute.types import Block
 from nodewise.data import Network, per_network
+from nodewise.data.relations import LINKS
+
+
+def degrees(network: Network, relation: str = LINKS) -> Block:
+    """The total weight of each node's links."""
+    return _degrees(network.bare, relation)
 
 
 @per_network
-def degrees(network: Network) -> Block:
-    """The total weight of each node's links."""
-    return network.rows.multiply(network.links, network.rows.map(lambda span: np.ones((len(span), 1), "f4")))
+def _degrees(network: Network, relation: str) -> Block:
+    ones = network.rows.map(lambda span: np.ones((len(span), 1), np.float32))
+    return network.relations[relation].multiply(network.rows, ones)
 
 
 @per_network

@@ -7,7 +7,8 @@ import numpy as np
 
 from nodewise.compute.rows.rowwise import blend_rows, scale_rows
 from nodewise.compute.types import Array, Block
-from nodewise.data import Network, per_network
+from nodewise.data import Network
+from nodewise.data.relations import LINKS
 from nodewise.views.degrees import degrees
 
 
@@ -22,42 +23,24 @@ class Walk(ABC):
     def transposed(self, network: Network, block: Block) -> Block: ...
 
 
-@per_network
-def along(network: Network, direction: str) -> tuple[Block, Block]:
-    """The ``outgoing`` or ``incoming`` arcs, or ``all`` links, and each node's total weight of them."""
-    if direction == "all":
-        return network.links, degrees(network)
-    graph = network.arcs if direction == "outgoing" else network.reversed_arcs
-    return graph, network.rows.multiply(graph, network.rows.map(lambda span: np.ones((len(span), 1), "f4")))
-
-
-def directions(network: Network) -> tuple[str, ...]:
-    return ("outgoing", "incoming") if network.directed else ("all",)
-
-
 def _divided(span: range, part: Array, totals: Array) -> Array:
     return scale_rows(part, 1 / np.maximum(totals, 1e-12))
 
 
 @dataclass(frozen=True)
 class Mean(Walk):
-    """The weighted mean over neighbours, ``steps`` times over; zero for a node without any."""
+    """The weighted mean over neighbours; zero for a node without any."""
 
-    steps: int = 1
-    direction: str = "all"
+    relation: str = LINKS
 
     def __call__(self, network: Network, block: Block) -> Block:
-        graph, totals = along(network, self.direction)
-        for _ in range(self.steps):
-            block = network.rows.multiply(graph, block, _divided, totals)
-        return block
+        return network.relations[self.relation].multiply(
+            network.rows, block, _divided, degrees(network, self.relation)
+        )
 
     def transposed(self, network: Network, block: Block) -> Block:
-        opposite = {"all": "all", "outgoing": "incoming", "incoming": "outgoing"}[self.direction]
-        for _ in range(self.steps):
-            shared = network.rows.map(_divided, block, along(network, self.direction)[1])
-            block = network.rows.multiply(along(network, opposite)[0], shared)
-        return block
+        shared = network.rows.map(_divided, block, degrees(network, self.relation))
+        return network.relations[self.relation].transposed.multiply(network.rows, shared)
 
 
 neighbour_mean = Mean()

@@ -3,7 +3,7 @@
 import click
 
 from nodewise.cli.data import Data, data_options
-from nodewise.cli.options import method_option
+from nodewise.cli.options import method_option, positive_option
 
 _LISTED = 5
 
@@ -11,13 +11,14 @@ _LISTED = 5
 @click.command("audit")
 @click.option("-o", "--output", required=True, metavar="OUT", help="The ranked labels; `-` prints CSV.")
 @method_option
+@positive_option
 @data_options
-def command(data: Data, output: str, method: str) -> None:
+def command(data: Data, output: str, method: str, positive: str | None) -> None:
     """Rank the given labels by how much the rest of the data contradicts them."""
     from nodewise.api.audit import audit
 
     data.check_output(output)
-    ranked = audit(*data.load(), method, data.seed)
+    ranked = audit(*data.load(), method, data.seed, positive=positive)
     data.write(ranked, output)
     doubtful = ranked[ranked.doubt > 0.5]
     text = f"{len(doubtful):,} of {len(ranked):,} labels are more likely wrong than right."

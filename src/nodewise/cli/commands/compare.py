@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from nodewise.cli.data import Data, data_options, report_option
+from nodewise.cli.options import positive_option
 from nodewise.cli.studies import (
     EXISTING_FILE,
     check_table_output,
@@ -39,6 +40,7 @@ from nodewise.cli.studies import (
     "--splits", type=EXISTING_FILE, help="Your own: a table of ids, then a column of train and test a split."
 )
 @click.option("--top", metavar="N,...", multiple=True, help="Try the N best features by chi-square.")
+@positive_option
 @study_options
 @report_option
 @data_options
@@ -66,7 +68,7 @@ def command(
     found = compare(
         {name: data.load()}, methods=listed(methods) or None, features=counts, seed=data.seed, **protocol
     )
-    comparison = Comparison(*earlier, found.to_frame())
+    comparison = Comparison(*earlier, found.to_frame(), warnings=found.warnings)
     if output:
         data.write(comparison.to_frame(), output)
     data.write_report(comparison, report)

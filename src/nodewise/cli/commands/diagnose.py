@@ -1,6 +1,7 @@
 import click
 
 from nodewise.cli.data import Data, data_options, report_option
+from nodewise.cli.options import positive_option
 
 
 @click.command()
@@ -18,16 +19,24 @@ from nodewise.cli.data import Data, data_options, report_option
     help="For each index's test.  [default: 999; 199 above a million edges]",
 )
 @click.option("-o", "--output", metavar="OUT", help="Write the table of indices.")
+@positive_option
 @report_option
 @data_options
 def command(
-    data: Data, columns: tuple[str, ...], permutations: int | None, output: str | None, report: str | None
+    data: Data,
+    columns: tuple[str, ...],
+    permutations: int | None,
+    positive: str | None,
+    output: str | None,
+    report: str | None,
 ) -> None:
     """Tell whether the links or the features carry the signal."""
     from nodewise.api.diagnose import diagnose
 
     data.check_output(output)
-    diagnosis = diagnose(*data.load(), columns=columns or None, permutations=permutations, seed=data.seed)
+    diagnosis = diagnose(
+        *data.load(), columns=columns or None, permutations=permutations, positive=positive, seed=data.seed
+    )
     if output:
         data.write(diagnosis.to_frame(), output)
     data.write_report(diagnosis, report)

@@ -41,7 +41,7 @@ def command(
 ) -> None:
     """Label nodes in the browser while the model learns and suggests the next."""
     from nodewise.io.store import Store
-    from nodewise.labelling.model import Settings
+    from nodewise.labelling.adviser import Settings
     from nodewise.labelling.server import listen, serve
     from nodewise.labelling.session import Session
     from nodewise.methods.registry import resolve_method

@@ -88,7 +88,9 @@ def command(
         seed=data.seed,
         **protocol,
     )
-    simulation = Simulation(*earlier, simulation.to_frame(), reach=simulation.reach)
+    simulation = Simulation(
+        *earlier, simulation.to_frame(), reach=simulation.reach, warnings=simulation.warnings
+    )
     if output:
         data.write(simulation.to_frame(), output)
     data.write_report(simulation, report)

@@ -125,3 +125,11 @@ def random_signs(span: range, width: int, seed: int) -> Array:
     words = -(-width // 64)
     raw = np.random.PCG64(seed).advance(span.start * words).random_raw((len(span), words))
     return np.unpackbits(raw.view(np.uint8), axis=1, count=width).astype(np.float32) * 2 - 1
+
+
+def scatter(span: range, nodes: Array, values: Array) -> Array:
+    """Rows for ``span`` that hold ``values`` at the ascending ``nodes``, and zero elsewhere."""
+    here = within(nodes, span)
+    part = np.zeros((len(span), *values.shape[1:]), np.float32)
+    part[nodes[here] - span.start] = values[here]
+    return part

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Origin
 from nodewise.data.arrow import Cells, mask_of, whole
-from nodewise.data.classes import ONE_LABEL, as_class_codes
 from nodewise.data.spelling import MISSING
+from nodewise.data.targets.class_rules import ONE_LABEL, as_class_codes
 from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.node_table import Keyed

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from nodewise.data import GivenLabels, Network
 from nodewise.data.features import Matrix
-from nodewise.errors import InputError, option
+from nodewise.errors import InputError
 from nodewise.io import store
 from nodewise.io.assemble import given_labels
 from nodewise.io.assemble.bipartite import with_kinds_apart
 from nodewise.io.assemble.edges import link
 from nodewise.io.assemble.feature_files import placed, read_features
-from nodewise.io.assemble.leaks import likely_leaks
 from nodewise.io.assemble.node_columns import Joined, NodeColumns
 from nodewise.io.assemble.node_table import Keyed, keyed, merged
 from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders, to_predict
@@ -64,7 +62,7 @@ def load(
     target = columns.target(ids, [source.name for source in sources])
     labels = given_labels.combine([target, *sources] if target else sources, ids, originals, options, notes)
     only = to_predict(graph, nodes, columns.only())
-    features = columns.features(tuple(matrix for _, matrix in matrices), labels.name, target, only)
+    features = columns.features(tuple(matrix for _, matrix in matrices), labels.name)
     links = link(graph, nodes.of_graph, len(ids), options)
 
     tables = [graph.edges, *(part.rows.table for part in joined), *(source.table for source in sources)]
@@ -120,16 +118,7 @@ def _gather(
 
 
 def _label_facts(network: Network, labels: GivenLabels, notes: list[str]) -> dict[str, Any]:
-    leaks = []
-    if labels and network.features.table is not None:
-        codes = pd.factorize(np.fromiter(labels.values(), object, len(labels)))[0]
-        leaks = likely_leaks(network.features, network.positions(labels), codes)
-    for name in leaks[:10]:
-        notes.append(
-            f"likely leak: {name} nearly determines {labels.name}; "
-            f"if it is not known beforehand, pass {option('ignore', name)}"
-        )
     if network.only is not None:
         notes.append(f"the results are limited to {counted(int(network.only.sum()), 'node')}")
     classes = {str(name): count for name, count in Counter(labels.values()).most_common()}
-    return {"target": labels.name, "labelled": len(labels), "classes": classes, "likely_leaks": leaks}
+    return {"target": labels.name, "labelled": len(labels), "classes": classes}

@@ -16,7 +16,6 @@ from nodewise.data.features import Features, Matrix, distinct_names
 from nodewise.data.values import as_series
 from nodewise.errors import InputError, option
 from nodewise.io.assemble import given_labels
-from nodewise.io.assemble.leaks import filled_only_where_labelled
 from nodewise.io.assemble.node_table import Keyed
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import counted, locate, take
@@ -109,8 +108,6 @@ class NodeColumns:
         self,
         matrices: tuple[Matrix, ...],
         label_name: str,
-        target: given_labels.LabelColumn | None,
-        only: Array | None,
     ) -> Features:
         reasons = self._set_aside(label_name)
         values = {}
@@ -126,23 +123,11 @@ class NodeColumns:
         if not values:
             return Features(None, matrices)
         frame = pd.DataFrame(values)
-        if target is not None:
-            labelled, unlabelled = self._compared(target, only)
-            late = filled_only_where_labelled(frame, labelled, unlabelled)
-            reasons = dict.fromkeys(late, f"filled only where {self._target} is") | reasons
         roles = roles_of(frame)
         for name, reason in reasons.items():
             if name in roles and (roles[name].role != Role.IGNORED or reason == option("ignore")):
                 roles[name] = ignored(reason)
         return Features(frame, matrices, roles)
-
-    def _compared(self, target: given_labels.LabelColumn, only: Array | None) -> tuple[Array, Array]:
-        labelled, listed = np.zeros(self._count, bool), np.zeros(self._count, bool)
-        labelled[target.nodes] = True
-        listed[self._places[str(self._target)][0].nodes] = True
-        # A few nodes that the table lacks say nothing about its columns.
-        unlabelled = ~labelled & (listed | (listed.mean() < 0.8))
-        return labelled, unlabelled if only is None else unlabelled & only
 
     def _set_aside(self, label_name: str) -> dict[str, str]:
         """Columns that are no features whatever their values, each with the reason."""

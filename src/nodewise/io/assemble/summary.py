@@ -76,6 +76,7 @@ class Reading:
                 ("Encoding", f"{', '.join(others)} (if letters look wrong, pass {option('encoding')})")
             )
         lines += [("" if at else "Notes", note) for at, note in enumerate(facts["notes"])]
+        lines += [("" if at else "Warnings", text) for at, text in enumerate(facts.get("warnings", ()))]
         return "\n".join(_line(title, text) for title, text in lines)
 
 

@@ -29,9 +29,10 @@ export function showProgress(status) {
   put($("#estimate"), status.estimate ? estimate(status.estimate) : html("p", { class: "soft small" }, "It appears once two classes have labels."));
 }
 
-function estimate({ estimated_accuracy: accuracy, interval, basis, baseline, curve, trend }) {
+function estimate({ estimated_accuracy: accuracy, interval, basis, baseline, curve, trend, warnings }) {
   return [
     html("p", { class: "figure" }, html("b", {}, percent(accuracy)), `90% interval ${interval.map(percent).join(" to ")}`),
+    warnings.map((warning) => html("p", { class: "error" }, warning)),
     curve.length > 1 && chart(curve, baseline),
     trend && html("p", { class: "verdict" }, trend.verdict),
     html("p", { class: "soft small" }, trend?.evidence ?? "Add some labels to see whether more of them help."),

@@ -3,51 +3,80 @@
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Network
+from nodewise.data import Network
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.process import Solution
-from nodewise.views.feature_views import common_terms, projection
-from nodewise.views.kernels import DenseView, Recipe, View
+from nodewise.views.kernels.operations import (
+    Direction,
+    EncodedNumbers,
+    HalfPrecision,
+    Presence,
+    Project,
+    Select,
+    Spread,
+)
+from nodewise.views.kernels.steps import Step
+from nodewise.views.kernels.view import DenseView, TermView, View
 
 
 def column_effects(
-    network: Network, labels: Labels, views: list[View], solution: Solution, node: int
+    network: Network, labelled: Array, views: list[View], solution: Solution, node: int
 ) -> tuple[Array, Array]:
-    """Columns x classes, through the node's own values and through those of the nodes around it.
+    """Encoded columns x scores, through the node's own values and through those of the nodes around it.
 
     The parts add up to the scores of the views that are linear in the columns, up to a constant.
     """
     features = encoded(network)
-    own_values = np.r_[features.numbers[node], features.terms[[node]].toarray()[0]]
-    own, nearby = np.zeros((2, len(own_values), labels.class_count))
-    first_term = len(features.number_names)
-    for view, of_trials in zip(views, solution.coefficients, strict=True):
-        coefficients = of_trials[:, 0] * (view.scale if isinstance(view, DenseView) else 1)
-        if view.name == "numbers":
-            own[:first_term] += own_values[:first_term, None] * coefficients
-        elif view.name == "terms":
-            own[first_term:] += own_values[first_term:, None] * (view.block[labels.nodes].T @ coefficients)
-        elif view.name == "common terms":
-            own[first_term + common_terms(network)] += view.block[node][:, None] * coefficients
-        elif isinstance(view, DenseView) and view.recipe:
-            share, mixed, slopes = _through(network, view.recipe, coefficients, node)
-            own += (share * own_values)[:, None] * slopes
-            nearby += (mixed - share * own_values)[:, None] * slopes
+    own, nearby = np.zeros((2, len(features.names), solution.intercept.shape[1]))
+    here = np.zeros((len(network), 1), np.float32)
+    here[node] = 1
+    for view, coefficients in zip(views, solution.coefficients, strict=True):
+        if isinstance(view, TermView):
+            slopes = view.coordinates(network, labelled).T @ coefficients[:, 0]
+            own[len(features.number_names) :] += features.terms[[node]].toarray().T * slopes
+        elif isinstance(view, DenseView):
+            _trace(network, view.step, view.scale * coefficients[:, 0], here, node, own, nearby)
     return own, nearby
 
 
-def _through(network: Network, recipe: Recipe, coefficients: Array, node: int) -> tuple[float, Array, Array]:
-    """The node's own share of a view's row, the values mixed into that row, and each column's slope."""
-    features, (of_numbers, of_terms, mean) = encoded(network), projection(network)
-    sources = np.zeros((len(network), 1), np.float32)
-    sources[node] = 1
-    sources = (recipe.walk.transposed(network, sources) if recipe.walk else sources)[:, 0]
-    numbers, terms = sources @ features.numbers, sources @ features.terms
-    mixing = np.eye(len(mean)) if recipe.mixing is None else recipe.mixing
-    slopes = mixing @ coefficients
-    if recipe.unit:
-        row = (np.r_[numbers @ of_numbers, terms @ of_terms] - sources.sum() * mean) @ mixing
-        slopes /= max(float(np.linalg.norm(row)), 1e-12)
-    split = of_numbers.shape[1]
-    by_column = np.vstack([of_numbers @ slopes[:split], of_terms @ slopes[split:]])
-    return float(sources[node]), np.r_[numbers, terms], by_column
+def _trace(
+    network: Network, step: Step, slopes: Array, shares: Array, node: int, own: Array, nearby: Array
+) -> None:
+    """Follow a step back to the encoded columns. The score is ``shares.T @ step's block @ slopes``."""
+    features = encoded(network)
+    first_term, weights = len(features.number_names), shares[:, 0]
+
+    def add(columns: Array | slice, block: Array, slopes: Array) -> None:
+        mine = weights[node] * (block[[node]].T @ np.ones(1))
+        own[columns] += mine[:, None] * slopes
+        nearby[columns] += (weights @ block - mine)[:, None] * slopes
+
+    match step.operation:
+        case EncodedNumbers():
+            return add(slice(first_term), features.numbers, slopes)
+        case Select(columns) if isinstance(step.sources[0].operation, EncodedNumbers):
+            return add(columns, features.numbers[:, columns], slopes)
+        case Presence(columns):
+            return add(first_term + columns, features.terms[:, columns].astype(bool), slopes)
+        case Project(of_numbers, of_terms):
+            add(slice(first_term), features.numbers, of_numbers @ slopes[: of_numbers.shape[1]])
+            return add(slice(first_term, None), features.terms, of_terms @ slopes[of_numbers.shape[1] :])
+        case Spread(walk):
+            shares = walk.transposed(network, shares)
+        case Direction(matrix):
+            row = _row(network, step.sources[0], shares)
+            row, slopes = (row, slopes) if matrix is None else (row @ matrix, matrix @ slopes)
+            slopes = slopes / max(float(np.linalg.norm(row)), 1e-12)
+        case HalfPrecision():
+            pass
+        case _:
+            return None
+    return _trace(network, step.sources[0], slopes, shares, node, own, nearby)
+
+
+def _row(network: Network, step: Step, shares: Array) -> Array:
+    """``shares.T`` times a step's block, without working out the rows that do not count."""
+    if isinstance(step.operation, Spread):
+        return _row(network, step.sources[0], step.operation.walk.transposed(network, shares))
+    row: Array = shares[:, 0] @ step.block(network)
+    return row

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nodewise.compute.rows.rowwise import softmax
+from nodewise.compute.rows.rowwise import row_sums
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.trees import add_leaves, best_question
 from nodewise.compute.types import Array
+from nodewise.data import Target
+from nodewise.methods.auto.stack import clear_gain
 from nodewise.progress import track
-from nodewise.validation.folds import stratified_folds, stratified_order
+from nodewise.validation.splitters import Splitter
 
 _BINS = 32
 _DEPTH = 4
@@ -21,7 +23,7 @@ _MOST_STEPS = 300
 _MOST_LABELS = 20_000
 
 
-class Forest(NamedTuple):
+class Trees(NamedTuple):
     columns: Array
     thresholds: Array
     leaves: Array
@@ -33,18 +35,7 @@ class Forest(NamedTuple):
         return out
 
 
-def _losses(logits: Array, codes: Array) -> Array:
-    losses: Array = -np.log(softmax(logits)[np.arange(len(codes)), codes])
-    return losses
-
-
-def clear_gain(before: Array, after: Array, codes: Array, standard_errors: float) -> bool:
-    """Whether the logits ``after`` have a lower log loss than chance would explain."""
-    gain = _losses(before, codes) - _losses(after, codes)
-    return len(gain) > 1 and bool(gain.mean() > 1e-4 + standard_errors * gain.std() / np.sqrt(len(gain) - 1))
-
-
-def _grow(bins: Array, cuts: Array, moments: Array, rng: np.random.Generator) -> Forest:
+def _grow(bins: Array, cuts: Array, moments: Array, rng: np.random.Generator) -> Trees:
     leaf = np.zeros(len(moments), np.uint8)
     columns, thresholds = np.empty((1, _DEPTH), np.uint32), np.empty((1, _DEPTH), np.float32)
     for level in range(_DEPTH):
@@ -58,23 +49,24 @@ def _grow(bins: Array, cuts: Array, moments: Array, rng: np.random.Generator) ->
         leaf = 2 * leaf + (bins[offered[choice]] > cut)
     sums = np.array([np.bincount(leaf, column, 2**_DEPTH) for column in moments.T]).T
     leaves = _LEARNING_RATE * sums[:, :-1] / (sums[:, -1:] + _RIDGE)
-    return Forest(columns, thresholds, np.ascontiguousarray(leaves[None], np.float32))
+    return Trees(columns, thresholds, np.ascontiguousarray(leaves[None], np.float32))
 
 
-def boost(values: Array, logits: Array, codes: Array, seed: int) -> tuple[Forest | None, Array]:
+def boost(values: Array, logits: Array, labels: Target, seed: int) -> tuple[Trees | None, Array]:
     """The trees, if they help, and the logits corrected by trees that had not seen each row."""
-    used = stratified_order(codes, seed)[:_MOST_LABELS]
-    forest, corrected = _boost(values[used], logits[used], codes[used], seed)
-    if forest is None:
+    used = Splitter.of(labels).order(seed)[:_MOST_LABELS]
+    trees, corrected = _boost(values[used], logits[used], labels[used], seed)
+    if trees is None:
         return None, logits
-    logits = logits + forest(values)
+    logits = logits + trees(values)
     logits[used] = corrected
-    return forest, logits
+    return trees, logits
 
 
-def _boost(values: Array, logits: Array, codes: Array, seed: int) -> tuple[Forest | None, Array]:
+def _boost(values: Array, logits: Array, labels: Target, seed: int) -> tuple[Trees | None, Array]:
     """One booster a fold, grown side by side until their joint held-out loss stops falling, then averaged."""
-    rows, folds = np.arange(len(codes)), stratified_folds(codes, _FOLDS, seed)
+    targets, loss = labels.matrix, labels.loss
+    rows, folds = np.arange(len(labels)), Splitter.of(labels).assign(_FOLDS, seed)
     generators = np.random.default_rng(seed).spawn(_FOLDS)
     ranked = np.sort(values[:4000], axis=0)
     cuts = ranked[np.arange(1, _BINS) * len(ranked) // _BINS].T
@@ -83,26 +75,34 @@ def _boost(values: Array, logits: Array, codes: Array, seed: int) -> tuple[Fores
     )
     taught = [np.flatnonzero(folds != fold) for fold in range(_FOLDS)]
     taught_bins = [np.ascontiguousarray(bins[:, seen]) for seen in taught]
-    targets = np.eye(logits.shape[1], dtype=np.float32)[codes]
     current = np.repeat(logits[None], _FOLDS, axis=0).astype(np.float32)
-    trees: list[Forest] = []
-    best_loss, kept, best_logits = np.inf, 0, logits
+    trees: list[Trees] = []
+    history: list[Array] = []
+    best_loss, kept = np.inf, 0
 
-    def extend(fold: int) -> Forest:
-        chances = softmax(current[fold, taught[fold]])
-        curvature = 1 - np.einsum("ij,ij->i", chances, chances)
+    def extend(fold: int) -> Trees:
+        chances = loss.answers(current[fold, taught[fold]])
+        curvature = row_sums(loss.variances(chances))
         moments = np.column_stack([targets[taught[fold]] - chances, curvature])
         tree = _grow(taught_bins[fold], cuts, moments, generators[fold])
         current[fold] += tree(values)
         return tree
 
     for step in track(range(_MOST_STEPS), "Growing trees"):
-        if (loss := _losses(current[folds, rows], codes).mean()) < best_loss:
-            best_loss, kept, best_logits = loss, step, current[folds, rows]
+        history.append(current[folds, rows])
+        if (mean := loss(history[-1], targets).mean()) < best_loss:
+            best_loss, kept = mean, step
         elif step - kept > 3 + kept // 4:
             break
         trees += in_parallel(extend, range(_FOLDS))
-    if not clear_gain(logits, best_logits, codes, standard_errors=0.7):
+    losses = np.array([loss(answers, targets) for answers in history])
+    if not clear_gain(losses[0], losses[kept], standard_errors=0.7):
         return None, logits
+    # Each fold is scored at the length that the others choose, or its own luck would flatter it.
+    honest = logits.copy()
+    for own in folds == np.arange(_FOLDS)[:, None]:
+        length = losses[:, ~own].sum(axis=1).argmin()
+        if clear_gain(losses[0, ~own], losses[length, ~own], standard_errors=0.7):
+            honest[own] = history[length][own]
     columns, thresholds, leaves = map(np.concatenate, zip(*trees[: kept * _FOLDS], strict=True))
-    return Forest(columns, thresholds, leaves / _FOLDS), best_logits
+    return Trees(columns, thresholds, leaves / _FOLDS), honest

@@ -7,50 +7,42 @@ from scipy.linalg import lapack
 
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array
-from nodewise.data import Network
+from nodewise.data import Network, Target
 from nodewise.methods.auto.process import NOISE_FLOOR
-from nodewise.methods.auto.trials import Trials
-from nodewise.validation.folds import stratified_order
-from nodewise.views.kernels import SparseView, View, gram
+from nodewise.validation.splitters import AtRandom
+from nodewise.views.kernels.view import View, gram
 
 _SAMPLE = 500
 _FEWEST_A_CLASS = 8
-_MOST_LABELS_REFITTED = 1000
+_FEWEST_GROUPS = 50
 _MOST_STEPS = 15
 _LONGEST_STEP = 2.0
 _PRIOR_SPREAD = 1.5
 _PRIOR_NOISE = 0.4
-_PRIOR_WEIGHT = 0.06
-# A sparse view spreads its variance over many directions, so it needs more weight to have the same say.
-_PRIOR_SPARSE_WEIGHT = 0.25
 
 
-def weigh_views(network: Network, views: list[View], trials: Trials, seed: int) -> Array:
-    """The views' weights and, last, the noise: one row, or with few labels one for each trial.
-
-    A few hundred labels can be fitted too well by a dozen weights. Each trial then gets its own, fitted
-    without the labels it hides, so that its answers for them are not flattered.
-    """
-    labels = trials.labels
-    chosen = evidence_sample(labels.codes, _SAMPLE, seed)
-    sample = labels[chosen]
+def weigh_views(network: Network, views: list[View], target: Target, hidden: Array, seed: int) -> Array:
+    """The views' weights and the noise: a row for each column of ``hidden``, fitted without its labels."""
+    # Copies agree perfectly, which would pass for a lack of noise.
+    usable = target.independent
+    usable = usable if len(usable) >= min(_FEWEST_GROUPS, len(target) / 4) else np.arange(len(target))
+    chosen = usable[evidence_sample(target.strata[usable], _SAMPLE, seed)]
+    sample = target[chosen]
     kernels = np.empty((len(views), len(sample), len(sample)), np.float32)
     for at, kernel in enumerate(
         in_parallel(gram, [view.coordinates(network, sample.nodes) for view in views])
     ):
         kernels[at] = kernel
-    prior = np.array(
-        [*(_PRIOR_SPARSE_WEIGHT if isinstance(v, SparseView) else _PRIOR_WEIGHT for v in views), _PRIOR_NOISE]
+    return fit_weights(
+        kernels, sample.matrix, np.array([*(view.prior for view in views), _PRIOR_NOISE]), hidden[chosen]
     )
-    hidden = trials.hidden[chosen, : len(trials) if len(labels) <= _MOST_LABELS_REFITTED else 1]
-    return fit_weights(kernels, sample.codes, prior, hidden)
 
 
 def evidence_sample(codes: Array, size: int, seed: int) -> Array:
     """Labels to weigh the views on: ascending indices, with enough of each class to show a pattern."""
     if len(codes) <= size:
         return np.arange(len(codes))
-    order = stratified_order(codes, seed)
+    order = AtRandom(codes).order(seed)
     counts = np.bincount(codes)
     # With many classes, a few whole ones say more than one label of each.
     classes = np.random.default_rng(seed).permutation(np.flatnonzero(counts))
@@ -66,9 +58,9 @@ def evidence_sample(codes: Array, size: int, seed: int) -> Array:
 class _Evidence:
     """The log posterior of log weights, and its derivatives. The last weight is the noise's."""
 
-    def __init__(self, kernels: Array, targets: Array, centre: Array, position: Array) -> None:
+    def __init__(self, kernels: Array, targets: Array, freedom: int, centre: Array, position: Array) -> None:
         self.kernels, self.position, self.pull = kernels, position, (position - centre) / _PRIOR_SPREAD**2
-        self.weights, self.freedom = np.exp(position).astype(np.float32), targets.shape[1] - 1
+        self.weights, self.freedom = np.exp(position).astype(np.float32), freedom
         covariance = np.tensordot(self.weights[:-1], kernels, 1) + 1
         covariance.flat[:: len(targets) + 1] += self.weights[-1] + NOISE_FLOOR
         self.factor, failed = lapack.spotrf(covariance.T, lower=True, overwrite_a=True)
@@ -125,25 +117,28 @@ class _Evidence:
         return shift
 
 
-def fit_weights(kernels: Array, codes: Array, prior: Array, hidden: Array) -> Array:
+def fit_weights(kernels: Array, matrix: Array, prior: Array, hidden: Array) -> Array:
     """Weights for ``kernels`` (views x labels x labels) and the noise, for each column of ``hidden``.
 
     Newton's method on the log weights. Their prior is normal around log ``prior``, and decides
     where labels are few.
     """
-    present, codes = np.unique(codes, return_inverse=True)
-    if not 1 < len(present) < len(codes) or not len(kernels):
+    targets = matrix - matrix.mean(axis=0)
+    targets = targets[:, targets.any(axis=0)]
+    if not 0 < targets.shape[1] < len(targets) or not len(kernels):
         return prior[None]
-    targets = np.eye(len(present), dtype=np.float32)[codes]
-    targets -= targets.mean(axis=0)
-    targets *= np.sqrt((len(present) - 1) * len(codes) / np.square(targets).sum())
+    # Class indicators add up to 1, so one of their columns says nothing new.
+    freedom = targets.shape[1] - bool(np.allclose(matrix.sum(axis=1), 1))
+    targets *= np.sqrt(freedom * len(targets) / np.square(targets).sum())
     centre, reach = np.log(prior), _LONGEST_STEP
-    best = _Evidence(kernels, targets, centre, centre)
+    best = _Evidence(kernels, targets, freedom, centre, centre)
     for _ in range(_MOST_STEPS):
         move = np.linalg.solve(best.curvature, best.gradient)
         if move @ best.gradient < 0.1 + targets.size / 3000:
             break
-        tried = _Evidence(kernels, targets, centre, best.position + move * min(1, reach / np.abs(move).max()))
+        tried = _Evidence(
+            kernels, targets, freedom, centre, best.position + move * min(1, reach / np.abs(move).max())
+        )
         best, reach = (
             (tried, reach) if tried.value > best.value else (best, min(reach, np.abs(move).max()) / 2)
         )

@@ -1,4 +1,4 @@
-"""The Gaussian process: ridge regression of class indicators on the weighted views."""
+"""The Gaussian process: ridge regression of the target's matrix on the weighted views."""
 
 from dataclasses import dataclass
 
@@ -9,27 +9,31 @@ from nodewise.compute.rows.partitions import within
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network
-from nodewise.methods.auto.trials import Trials
-from nodewise.views.kernels import DenseView, SparseView, View, gram
+from nodewise.methods.auto.masked_target import MaskedTarget
+from nodewise.views.kernels.view import DenseView, SparseView, View, gram
 
-MOST_LABELS_IN_DUAL = 2500
 NOISE_FLOOR = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Trials' models: coefficients on the columns of a dense view, on the labels for a sparse one."""
+    """The folds' models: coefficients on the columns of a dense view, on the labels for a sparse one."""
 
     coefficients: list[Array]
     intercept: Array
 
+    def some(self, folds: slice) -> "Solution":
+        return Solution(
+            [np.ascontiguousarray(part[:, folds]) for part in self.coefficients], self.intercept[folds]
+        )
+
     def scores(self, network: Network, views: list[View], nodes: Array) -> Block:
-        """Nodes x trials x classes."""
+        """Nodes x folds x columns."""
         pairs = list(zip(views, self.coefficients, strict=True))
         dense = [
             (view, view.scale * c.reshape(len(c), -1)) for view, c in pairs if isinstance(view, DenseView)
         ]
-        blocks = [view.block for view, _ in dense]
+        blocks = [view.step.block(network) for view, _ in dense]
         blocks += [view.similarities(network, nodes, c) for view, c in pairs if isinstance(view, SparseView)]
         shape, matrices = self.intercept.shape, [matrix for _, matrix in dense]
         offset = self.intercept.ravel() - sum(view.mean @ matrix for view, matrix in dense)
@@ -45,25 +49,24 @@ class Solution:
         return network.rows.map(add_up, *blocks)
 
 
-def solve(network: Network, views: list[View], weights: Array, trials: Trials) -> Solution:
-    """``weights`` is trials x (views + 1), or one row for all trials. Its last column is the noise."""
-    if len(trials.labels) > MOST_LABELS_IN_DUAL:
-        return _in_primal(network, views, weights[0], trials)
+def solve(network: Network, views: list[View], weights: Array, masked: MaskedTarget, dual: bool) -> Solution:
+    """``weights`` is folds x (views + 1), or one row for all masked. Its last column is the noise."""
+    if not dual:
+        return _in_primal(network, views, weights[0], masked)
     weights = weights.astype(np.float32)
-    coordinates = [view.coordinates(network, trials.labels.nodes) for view in views]
-    indicators = np.eye(trials.labels.class_count, dtype=np.float32)[trials.labels.codes]
-    targets = (indicators[:, None] - trials.priors) * ~trials.hidden[..., None]
+    coordinates = [view.coordinates(network, masked.target.nodes) for view in views]
+    targets = (masked.target.matrix[:, None] - masked.priors) * ~masked.hidden[..., None]
     if len(weights) == 1:
         duals = _by_block_updates(
-            _covariance(views, coordinates, weights[0], len(targets)), targets, trials.hidden
+            _covariance(views, coordinates, weights[0], len(targets)), targets, masked.hidden
         )
     else:
-        duals = _one_by_one(np.array(list(in_parallel(gram, coordinates))), weights, targets, trials.hidden)
+        duals = _one_by_one(np.array(list(in_parallel(gram, coordinates))), weights, targets, masked.hidden)
     coefficients = []
     for view, rows, weight in zip(views, coordinates, weights.T, strict=False):
         amounts = duals * weight[:, None]
         coefficients.append(np.tensordot(rows.T, amounts, 1) if isinstance(view, DenseView) else amounts)
-    return Solution(coefficients, trials.priors + duals.sum(axis=0))
+    return Solution(coefficients, masked.priors + duals.sum(axis=0))
 
 
 def _covariance(views: list[View], coordinates: list[Array], weights: Array, count: int) -> Array:
@@ -78,16 +81,16 @@ def _covariance(views: list[View], coordinates: list[Array], weights: Array, cou
 
 
 def _one_by_one(kernels: Array, weights: Array, targets: Array, hidden: Array) -> Array:
-    """Dual coefficients for trials that each have weights of their own."""
+    """Dual coefficients for folds that each have weights of their own."""
 
-    def of_trial(trial: int) -> Array:
-        covariance = np.tensordot(weights[trial, :-1], kernels, 1) + 1
-        covariance[hidden[:, trial]] = covariance[:, hidden[:, trial]] = 0
-        covariance.flat[:: len(covariance) + 1] += weights[trial, -1] + NOISE_FLOOR
-        solved: Array = cho_solve((_cholesky(covariance), True), targets[:, trial], check_finite=False)
+    def of_fold(fold: int) -> Array:
+        covariance = np.tensordot(weights[fold, :-1], kernels, 1) + 1
+        covariance[hidden[:, fold]] = covariance[:, hidden[:, fold]] = 0
+        covariance.flat[:: len(covariance) + 1] += weights[fold, -1] + NOISE_FLOOR
+        solved: Array = cho_solve((_cholesky(covariance), True), targets[:, fold], check_finite=False)
         return solved
 
-    return np.stack(list(in_parallel(of_trial, range(len(weights)))), axis=1)
+    return np.stack(list(in_parallel(of_fold, range(len(weights)))), axis=1)
 
 
 def _cholesky(covariance: Array) -> Array:
@@ -101,25 +104,25 @@ def _cholesky(covariance: Array) -> Array:
 
 
 def _by_block_updates(covariance: Array, targets: Array, hidden: Array) -> Array:
-    """Every trial's dual coefficients from one factorisation.
+    """Every fold's dual coefficients from one factorisation.
 
     Hiding labels equals giving them the values that the others predict, at which their own
     coefficients are zero.
     """
     root, _ = lapack.strtri(_cholesky(covariance), lower=True, overwrite_c=True)  # the inverse is rootᵀ root
     halfway = np.tensordot(root, targets, 1)
-    for trial, gone in enumerate(hidden.T):
+    for fold, gone in enumerate(hidden.T):
         if gone.any():
             columns = root.T[gone]
-            halfway[:, trial] -= columns.T @ np.linalg.solve(columns @ columns.T, columns @ halfway[:, trial])
+            halfway[:, fold] -= columns.T @ np.linalg.solve(columns @ columns.T, columns @ halfway[:, fold])
     duals: Array = np.tensordot(root.T, halfway, 1) * ~hidden[..., None]
     return duals
 
 
-def _in_primal(network: Network, views: list[View], weights: Array, trials: Trials) -> Solution:
-    """From sums over the labelled rows, so time is linear in the labels. Trials come by subtraction."""
+def _in_primal(network: Network, views: list[View], weights: Array, masked: MaskedTarget) -> Solution:
+    """From sums over the labelled rows, so time is linear in the labels. Folds come by subtraction."""
     dense = [view for view in views if isinstance(view, DenseView)]
-    labels, hidden = trials.labels, trials.hidden
+    labels, hidden = masked.target, masked.hidden
     roots = np.sqrt(weights[:-1]).astype(np.float32)
     means, scales = (
         [view.mean for view in dense],
@@ -133,17 +136,17 @@ def _in_primal(network: Network, views: list[View], weights: Array, trials: Tria
             (part[nodes] - mean) * scale for part, mean, scale in zip(parts, means, scales, strict=True)
         ]
         design.append(np.ones((len(nodes), 1), np.float32))
-        joined = np.hstack([*design, np.eye(labels.class_count, dtype=np.float32)[labels.codes[here]]])
-        width = joined.shape[1] - labels.class_count
+        joined = np.hstack([*design, labels[here].matrix])
+        width = joined.shape[1] - labels.width
         subsets = [joined, *(joined[gone] for gone in hidden[here].T)]
         return np.array([(subset.T @ subset)[:width] for subset in subsets], np.float64)
 
-    everything, *of_hidden = network.rows.sum(moments, *(view.block for view in dense))
+    everything, *of_hidden = network.rows.sum(moments, *(view.step.block(network) for view in dense))
     width = len(everything)
     ridge = (weights[-1] + NOISE_FLOOR + 1e-6 * len(labels)) * np.eye(width)
     seen = [everything - part for part in of_hidden]
-    for sums, prior in zip(seen, trials.priors, strict=True):
-        sums[-1, width:] += ridge[-1, -1] * prior  # the intercept shrinks to the class frequencies
+    for sums, prior in zip(seen, masked.priors, strict=True):
+        sums[-1, width:] += ridge[-1, -1] * prior  # the intercept shrinks to the prior
     solved = np.stack([cho_solve(cho_factor(s[:, :width] + ridge), s[:, width:]) for s in seen], axis=1)
     *pieces, intercept = np.split(
         solved.astype(np.float32), np.cumsum([len(mean) for mean in means], dtype=int)

@@ -1,100 +1,107 @@
-"""The stack: a multinomial model with one weight an expert, which combines and calibrates them."""
+"""The stack: a generalised linear model with one weight an expert, which combines and calibrates them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from nodewise.compute.rows.rowwise import softmax
 from nodewise.compute.types import Array
+from nodewise.data import Target
+from nodewise.data.targets.losses import Loss, Multinomial
 
 _MOST_ENTRIES = 300_000
+_TOGETHER = 0.2
+_ECHO = 2
+"""A fold's labels pull on the weights twice: as targets, and through the opinions on other labels."""
 
 
-class Expectation(NamedTuple):
-    """A normal prior on an expert's weight. Experts of one school are also trusted together."""
+class Prior(NamedTuple):
+    """A normal prior on an expert's weight. With few labels it decides."""
 
     mean: float
     spread: float
-    school: str = ""
+    kin: str = ""
+    """Experts that rest on the same assumption are trusted more or less together."""
+    by_log_width: float = 0.0
+    """How the mean grows with the log of the target's number of columns."""
 
 
-# With few labels these decide. They were fitted once, on random splits of many real networks, and
-# on the whole they say that linked nodes are alike. Overlapping experts correct each other, hence
-# the negative ones. The process's mean also grows by the log of the number of classes.
-EXPECTATIONS = {
-    "process alone": Expectation(3.0, 1.5, "features"),
-    "frequencies alone": Expectation(0.7, 0.3),
-    "message": Expectation(0.0, 1.0),
-    "process": Expectation(1.0, 0.7, "features"),
-    "frequencies": Expectation(0.65, 0.5),
-    "taught components": Expectation(0.8, 2.2, "features"),
-    "taught length": Expectation(0.8, 2.2, "features"),
-    "taught terms": Expectation(2.0, 1.4, "features"),
-    "reports": Expectation(0.05, 0.25),
-    "compatibility": Expectation(0.1, 0.3),
-    "votes": Expectation(0.0, 0.6),
-    "propagation": Expectation(0.35, 0.55, "likeness"),
-    "log propagation": Expectation(0.07, 0.2, "likeness"),
-    "neighbours": Expectation(-0.9, 0.85, "likeness"),
-    "neighbours, summed": Expectation(0.15, 0.3, "likeness"),
-    "log neighbours": Expectation(0.22, 0.3, "likeness"),
-    "two steps": Expectation(-0.4, 0.65),
-    "smoothing": Expectation(0.45, 1.0, "likeness"),
-}
-SCHOOL_SPREADS = {"features": 0.2, "likeness": 0.2}
+class Stack(NamedTuple):
+    weights: Array
+    held_out: Array
+    """Each label's logits, under weights that were fitted without its fold."""
 
 
-def _prior(names: list[str], class_count: int) -> tuple[Array, Array]:
-    """The prior's mean and precision matrix."""
-    expected = [EXPECTATIONS.get(name) or EXPECTATIONS[name.partition(",")[0]] for name in names]
-    mean = np.array(
-        [
-            e.mean + name.startswith("process") * np.log(class_count)
-            for e, name in zip(expected, names, strict=True)
-        ]
-    )
-    covariance = np.diag([float(e.spread) ** 2 for e in expected])
-    for school, spread in SCHOOL_SPREADS.items():
-        together = spread * mean * [e.school == school for e in expected]
+def joint_prior(priors: Sequence[Prior], width: int) -> tuple[Array, Array]:
+    """The mean and the precision matrix."""
+    mean = np.array([prior.mean + prior.by_log_width * np.log(width) for prior in priors])
+    covariance = np.diag([float(prior.spread) ** 2 for prior in priors])
+    for kin in {prior.kin for prior in priors} - {""}:
+        together = _TOGETHER * mean * [prior.kin == kin for prior in priors]
         covariance += np.outer(together, together)
     return mean, np.linalg.inv(covariance)
 
 
-def fit_stack(names: list[str], opinions: Array, codes: Array, folds: Array) -> tuple[Array, float]:
-    """Weights for ``opinions`` (labels x classes x experts), by Newton's method.
+def fit_stack(priors: Sequence[Prior], opinions: Array, labels: Target, folds: Array) -> Stack:
+    """``opinions`` is labels x columns x experts, and ``folds`` says which fold held each label out."""
+    used = slice(None, None, 1 + opinions[..., 0].size // _MOST_ENTRIES)
+    posterior = Posterior(
+        labels.loss, opinions[used], labels[used].matrix, *joint_prior(priors, labels.width)
+    )
+    by_fold = [posterior.without(folds[used] == fold) for fold in range(folds.max(initial=0) + 1)]
+    weights = np.array([posterior.weights, *by_fold], np.float32) * posterior.shrinkage()
+    return Stack(weights[0], (opinions @ weights[1 + folds][..., None])[..., 0])
 
-    Row 0 uses every label. Row f is one more step, taken without fold f (from 1 on). With them comes
-    the factor by which logits shrink because the weights are uncertain (MacKay, "The evidence
-    framework applied to classification networks").
-    """
-    mean, precision = _prior(names, opinions.shape[1])
-    fold_count, step = folds.max(initial=0), 1 + opinions[..., 0].size // _MOST_ENTRIES
-    opinions, codes, folds = opinions[::step].astype(np.float64), codes[::step], folds[::step]
-    rows, trial, best = np.arange(len(codes)), mean, -np.inf
-    weights = mean
-    for _ in range(60):
-        shares = softmax(opinions @ trial)
-        posterior = np.log(shares[rows, codes]).sum() - (trial - mean) @ precision @ (trial - mean) / 2
-        if posterior < best - 1e-9:
-            trial = (trial + weights) / 2
-            continue
-        gain, best, weights = posterior - best, posterior, trial
-        centred = opinions - shares[:, None] @ opinions
-        gradients, roots = centred[rows, codes], centred * np.sqrt(shares)[..., None]
-        gradient = gradients.sum(axis=0) - precision @ (weights - mean)
-        curvature = _gram(roots) + precision
-        if gain < 0.01:
-            break
-        trial = weights + np.linalg.solve(curvature, gradient)
-    without = [
-        weights + np.linalg.solve(curvature - _gram(roots[gone]), gradient - gradients[gone].sum(axis=0))
-        for gone in (folds == fold for fold in range(1, fold_count + 1))
-    ]
-    second, first = np.argsort(opinions @ weights, axis=1)[:, -2:].T
-    leads = opinions[rows, first] - opinions[rows, second]
-    closeness = np.exp(-leads @ weights)  # a lead that is certain anyway has no say
-    variance = np.trace(np.linalg.solve(curvature, leads.T * closeness @ leads)) / (closeness.sum() + 1)
-    return np.array([weights, *without], np.float32), float(1 + np.pi * variance / 8) ** -0.5
+
+class Posterior:
+    """The likeliest weights, by Newton's method, with the curvature there."""
+
+    def __init__(self, loss: Loss, opinions: Array, truth: Array, mean: Array, precision: Array) -> None:
+        self._loss, self._opinions = loss, opinions.astype(np.float64)
+        self.weights, tried, best = mean, mean, -np.inf
+        for _ in range(60):
+            logits = self._opinions @ tried
+            value = -loss(logits, truth).sum() - (tried - mean) @ precision @ (tried - mean) / 2
+            if not value >= best - 1e-9:
+                tried = (tried + self.weights) / 2
+                continue
+            gain, best, self.weights, answers = value - best, value, tried, loss.answers(logits)
+            centred, variances = loss.centred(self._opinions, answers)
+            self._gradients = np.einsum("ij,ijk->ik", truth - answers, centred)
+            self._roots = centred * np.sqrt(variances)[..., None]
+            self._gradient = self._gradients.sum(axis=0) - precision @ (self.weights - mean)
+            self.curvature = _gram(self._roots) + precision
+            if gain < 0.01:
+                break
+            tried = self.weights + np.linalg.solve(self.curvature, self._gradient)
+
+    def without(self, gone: Array) -> Array:
+        """The weights after one more step, taken without some labels."""
+        gradient = self._gradient - _ECHO * self._gradients[gone].sum(axis=0)
+        weights: Array = self.weights + np.linalg.solve(self.curvature - _gram(self._roots[gone]), gradient)
+        return weights
+
+    def shrinkage(self) -> float:
+        """The factor by which logits shrink because the weights are uncertain.
+
+        From MacKay, "The evidence framework applied to classification networks".
+        """
+        if not isinstance(self._loss, Multinomial):
+            return 1.0
+        opinions, rows = self._opinions, np.arange(len(self._opinions))
+        second, first = np.argsort(opinions @ self.weights, axis=1)[:, -2:].T
+        leads = opinions[rows, first] - opinions[rows, second]
+        closeness = np.exp(-leads @ self.weights)  # a lead that is certain anyway has no say
+        variance = np.trace(np.linalg.solve(self.curvature, leads.T * closeness @ leads)) / (
+            closeness.sum() + 1
+        )
+        return float((1 + np.pi * variance / 8) ** -0.5)
+
+
+def clear_gain(before: Array, after: Array, standard_errors: float) -> bool:
+    """Whether the losses ``after`` are lower than chance would explain."""
+    gain = before - after
+    return len(gain) > 1 and bool(gain.mean() > 1e-4 + standard_errors * gain.std() / np.sqrt(len(gain) - 1))
 
 
 def _gram(roots: Array) -> Array:

@@ -45,7 +45,14 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
         _shape(diagnosis),
         _positions(diagnosis),
     ]
-    return Page("Diagnosis", _HEADLINES[diagnosis.verdict], diagnosis.explanation, figures, sections=sections)
+    return Page(
+        "Diagnosis",
+        _HEADLINES[diagnosis.verdict],
+        diagnosis.explanation,
+        figures,
+        diagnosis.warnings,
+        sections,
+    )
 
 
 def signal_section(diagnosis: Diagnosis, lead: str = "") -> Section:

@@ -5,6 +5,7 @@ import numpy as np
 from nodewise.api.audit import audit
 from nodewise.api.diagnose import diagnose
 from nodewise.api.prediction import Prediction
+from nodewise.data import Origin
 from nodewise.methods.registry import METHODS
 from nodewise.report import layout, plots
 from nodewise.report.doubts import worth_a_look
@@ -30,7 +31,7 @@ def prediction_page(prediction: Prediction) -> Page:
         opening.append(Panel("How sure are the predictions?", reading, plots.confidence(prediction)))
     next_steps = _doubts(prediction)
     if len(prediction.assessment.labels) >= _FEWEST_HELD_OUT:
-        diagnosis = diagnose(prediction.network, prediction.given, columns=(), permutations=1)
+        diagnosis = diagnose(prediction.question.network, prediction.given, columns=(), permutations=1)
         whose = " These accuracies are those of the auto method." * (prediction.method != "auto")
         page.sections += [_trust(prediction), signal_section(diagnosis, diagnosis.explanation + whose)]
         if prediction.method in METHODS:
@@ -62,7 +63,9 @@ def _answer(prediction: Prediction) -> Page:
         )
     else:
         low, high = assessment.interval
-        if not assessment.beats_baseline:
+        if prediction.question.screening.leaks.likely:
+            page.headline = f"The estimate of {assessment.accuracy:.0%} may come from a leak"
+        elif not assessment.beats_baseline:
             page.headline = (
                 "On this evidence, the model is no better than always answering the commonest class"
             )
@@ -88,6 +91,7 @@ def _answer(prediction: Prediction) -> Page:
             Figure(f"{sets['mean_size']:.2f}", f"classes in an average {sets['coverage']:.0%} set")
         )
         page.lead += f" Each node also has a set of likely classes. {prediction.decisions.sets}"
+    page.warnings += prediction.warnings
     if facts["prior"]:
         page.warnings.append(
             f"Nothing is known about {counted(facts['prior'], 'node')}: no label can be reached from there, "
@@ -151,7 +155,7 @@ def _trust(prediction: Prediction) -> Section:
         ),
     ]
     lead = "Labels were hidden from the model in turn, and its answers compared with them."
-    if not prediction.assessment.representative.all():
+    if Origin.SUGGESTED in prediction.assessment.labels.origins:
         lead += " Some were suggested for being hard, which makes these pictures look worse."
     return Section("How far to trust it", panels, lead)
 

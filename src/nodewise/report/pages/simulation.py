@@ -26,7 +26,9 @@ def simulation_page(simulation: Simulation) -> Page:
     lead += (
         " Known labels were hidden, each strategy asked for some back, and a model was tested on the others."
     )
-    page = Page("Which nodes to label", headline.removesuffix("."), lead.strip())
+    page = Page(
+        "Which nodes to label", headline.removesuffix("."), lead.strip(), warnings=simulation.warnings
+    )
     gains = mean_gains(simulation, simulation.curves())
     page.figures = [
         Figure(f"{100 * gain:+.1f} points", f"{name}, against random") for name, gain in gains.head(4).items()

@@ -4,14 +4,20 @@ import numpy as np
 import pandas as pd
 
 from nodewise.errors import InputError
-from nodewise.evaluation.comparison import Comparison
+from nodewise.evaluation.comparison import METRICS, Comparison
 from nodewise.report.palette import ACCENT, FAINT, INK, LINE
 from nodewise.report.plots.canvas import Plot, canvas, caption, in_percent, row_canvas
 
 
+def title_of(metric: str) -> str:
+    return METRICS[metric][0].upper() + METRICS[metric][1:]
+
+
 def mean_accuracies(comparison: Comparison) -> "pd.Series[float]":
     """Each method's mean over the data sets and feature counts that all were tried on, best first."""
-    cells = comparison.table().pivot(index=["dataset", "features"], columns="method", values="accuracy")
+    cells = comparison.table().pivot(
+        index=["dataset", "features"], columns="method", values=comparison.metric
+    )
     if (shared := cells.dropna()).empty:
         raise InputError("No data set has results of all these methods. Select some that share one.")
     return shared.mean().sort_values(ascending=False, kind="stable")
@@ -24,14 +30,20 @@ def method_accuracies(comparison: Comparison) -> Plot:
     place = {method: at for at, method in enumerate(means.index)}
     with row_canvas(list(place), pitch=0.3 if len(place) > 5 else 0.5) as (figure, axes):
         axes.plot(
-            singles["accuracy"], singles["method"].map(place), "o", color=FAINT, alpha=0.6, ms=4.5, mew=0
+            singles[comparison.metric],
+            singles["method"].map(place),
+            "o",
+            color=FAINT,
+            alpha=0.6,
+            ms=4.5,
+            mew=0,
         )
         axes.plot(means, range(len(means)), "o", color=ACCENT, markersize=9, markeredgecolor="white")
         for at, mean in enumerate(means):
             axes.text(
                 1.02, at, f"{mean:.1%}", transform=axes.get_yaxis_transform(), va="center", weight="bold"
             )
-        axes.set_xlabel("Accuracy")
+        axes.set_xlabel(title_of(comparison.metric))
         in_percent(axes.xaxis)
     return figure
 

@@ -8,7 +8,7 @@ from nodewise.api.prediction import Prediction
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Origin
 from nodewise.methods.base import Method
-from nodewise.methods.outcome import Source
+from nodewise.methods.model import Source
 from nodewise.progress import track
 from nodewise.report.palette import ACCENT, FAINT, SOFT, WARN
 from nodewise.report.plots.canvas import (
@@ -83,7 +83,7 @@ def learning_curve(prediction: Prediction, method: str | Method | None = None, s
     for share in track(_SHARES_OF_LABELS, "Learning curve"):
         seen = turn < int(share * len(given))
         if seen.sum() >= _FEWEST_LABELS and np.count_nonzero(given[seen].counts) > 1:
-            fewer = classify(prediction.network, given[seen], method or prediction.method, seed)
+            fewer = classify(prediction.question.network, given[seen], method or prediction.method, seed)
             points.append(_tested(fewer, given[~seen & (given.origins != Origin.SUGGESTED)]))
     points.append((len(given), prediction.assessment.accuracy, *prediction.assessment.interval))
     counts, accuracies, low, high = zip(*points, strict=True)

@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.methods.published.collective.affinity import class_prior
-from nodewise.validation.folds import stratified_folds, stratified_order
+from nodewise.validation.splitters import Splitter
 from nodewise.views.design import Design, feature_design
 
 _FOLDS = 3
@@ -26,8 +26,8 @@ def own_evidence(network: Network, labels: Labels, seed: int) -> Array | None:
         return None
     most = min(_MOST_LABELS, _MOST_SCORES // labels.class_count)
     if len(labels) > most:
-        labels = labels[np.sort(stratified_order(labels.codes, seed)[:most])]
-    known, folds = design[labels.nodes], stratified_folds(labels.codes, _FOLDS, seed)
+        labels = labels[np.sort(Splitter.of(labels).order(seed)[:most])]
+    known, folds = design[labels.nodes], Splitter.of(labels).assign(_FOLDS, seed)
     prior = np.log(class_prior(labels))
     held_out = np.zeros((len(labels), labels.class_count), np.float32)
     weights, bias = np.zeros((design.width, labels.class_count), np.float32), np.zeros_like(held_out[0])

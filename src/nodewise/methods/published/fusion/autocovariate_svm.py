@@ -9,7 +9,7 @@ from nodewise.compute.rows.product import product
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
-from nodewise.methods.base import Fit, GridMethod, Setting
+from nodewise.methods.base import Effects, GridMethod, Setting
 from nodewise.methods.published.fusion.base_classifier import WithBaseClassifier
 from nodewise.methods.published.fusion.commute_time import ALPHAS, CommuteTimeKernel
 from nodewise.views.degrees import inverse_root_degrees
@@ -45,11 +45,11 @@ class AutocovariateSVM(WithBaseClassifier, GridMethod):
         for _, scores in self._settle(network, labels, settings, seed):
             yield scores if nodes is None else scores[nodes]
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
-        fit = super().fit(network, labels, seed)
-        return self.explained(
-            fit, network, labels, lambda: next(self._settle(network, labels, [fit.parameters], seed))[0]
-        )
+    def column_effects(
+        self, network: Network, labels: Labels, setting: Setting, node: int, seed: int
+    ) -> Effects | None:
+        design = next(self._settle(network, labels, [setting], seed))[0]
+        return self.linear_effects(network, labels, design, setting, node)
 
     def _settle(
         self, network: Network, labels: Labels, settings: list[Setting], seed: int

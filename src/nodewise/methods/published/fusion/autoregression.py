@@ -1,7 +1,7 @@
 """The spatial autoregressive model (``sar-ax``)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from nodewise.compute.rows.product import product
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, per_network
 from nodewise.errors import InputError
-from nodewise.methods.base import Fit, GridMethod, Setting
+from nodewise.methods.base import Effects, GridMethod, Setting
 from nodewise.methods.published.fusion.spatial_lag import SpatialLag
 from nodewise.views.design import feature_design
 
@@ -57,20 +57,19 @@ class SpatialAutoregression(GridMethod):
         for part in np.hsplit(means if nodes is None else means[nodes], len(settings)):
             yield part + labels.frequencies.astype(np.float32)
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
-        fit, features = super().fit(network, labels, seed), feature_design(network)
-
-        def column_effects(node: int) -> tuple[Array, Array]:
-            """The node's mean is its row of B⁻¹Xw."""
-            model, count = _model(network), labels.class_count
-            rho, ridge = (np.full(count, fit.parameters[name]) for name in ("rho", "ridge"))
-            weights = model.solve(labels.nodes, _centred(labels, np.arange(count)), rho, ridge)[1][1:]
-            here = (np.arange(len(network)) == node)[:, None]
-            reach = resolvent(lambda x: product(model.back, x) * np.float32(rho[0]), abs(rho[0]), here, 1e-4)
-            own = reach[node] * features.row(node)
-            return own * weights, (features.transposed_times(reach) - own) * weights
-
-        return replace(fit, column_effects=column_effects) if features.width else fit
+    def column_effects(
+        self, network: Network, labels: Labels, setting: Setting, node: int, seed: int
+    ) -> Effects | None:
+        """The node's mean is its row of B⁻¹Xw."""
+        if not (features := feature_design(network)).width:
+            return None
+        model, count = _model(network), labels.class_count
+        rho, ridge = (np.full(count, setting[name]) for name in ("rho", "ridge"))
+        weights = model.solve(labels.nodes, _centred(labels, np.arange(count)), rho, ridge)[1][1:]
+        here = (np.arange(len(network)) == node)[:, None]
+        reach = resolvent(lambda x: product(model.back, x) * np.float32(rho[0]), abs(rho[0]), here, 1e-4)
+        own = reach[node] * features.row(node)
+        return own * weights, (features.transposed_times(reach) - own) * weights
 
 
 @per_network

@@ -1,7 +1,7 @@
 """The classifier inside the ``svm-`` methods: our SVM, or any of scikit-learn's in its place."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +12,7 @@ from nodewise.compute.rows.partitions import LocalRows
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
-from nodewise.methods.base import Fit, Setting
+from nodewise.methods.base import Effects, Setting
 from nodewise.methods.published.fusion.support_vectors import Tournament
 from nodewise.views.design import Design, feature_design
 
@@ -62,31 +62,27 @@ class WithBaseClassifier:
             scores = rows.map(lambda span, predict=predict: predict(test[span.start : span.stop]))
             yield with_absent_classes(scores, labels)
 
-    def explained(self, fit: Fit, network: Network, labels: Labels, trained_on: Callable[[], Design]) -> Fit:
-        """``fit`` with its ``column_effects``, from the final data matrix, which starts with the features."""
-
-        def column_effects(node: int) -> tuple[Array, Array]:
-            order, design, features = (
-                np.argsort(labels.codes, kind="stable"),
-                trained_on(),
-                feature_design(network),
-            )
-            train, codes, cost = design[labels.nodes[order]], labels.codes[order], fit.parameters["C"]
-            if self.classifier is None:
-                tournament = Tournament(codes)
-                weights = tournament.by_class(next(tournament.weights(train, [cost]))[0])
-            else:
-                weights = _logistic(cost).fit(train.matrix(), codes).coef_.T
-                weights = np.c_[-weights, weights] / 2 if weights.shape[1] == 1 else weights
-            dense, sparse = np.split(weights, [design.dense.shape[1]])
-            split = features.dense.shape[1]
-            return own_effects(
-                features.row(node) * np.r_[dense[:split], sparse[: features.width - split]], labels
-            )
-
-        linear = self.classifier in (None, "logistic") and labels.counts.max() < len(labels)
-        return (
-            replace(fit, column_effects=column_effects) if linear and feature_design(network).width else fit
+    def linear_effects(
+        self, network: Network, labels: Labels, design: Design, setting: Setting, node: int
+    ) -> Effects | None:
+        """``column_effects``, from the final data matrix, which starts with the features."""
+        features, order = feature_design(network), np.argsort(labels.codes, kind="stable")
+        if (
+            self.classifier not in (None, "logistic")
+            or labels.counts.max() == len(labels)
+            or not features.width
+        ):
+            return None
+        train, codes = design[labels.nodes[order]], labels.codes[order]
+        if self.classifier is None:
+            tournament = Tournament(codes)
+            weights = tournament.by_class(next(tournament.weights(train, [setting["C"]]))[0])
+        else:
+            weights = _logistic(setting["C"]).fit(train.matrix(), codes).coef_.T
+            weights = np.c_[-weights, weights] / 2 if weights.shape[1] == 1 else weights
+        (dense, sparse), split = np.split(weights, [design.dense.shape[1]]), features.dense.shape[1]
+        return own_effects(
+            features.row(node) * np.r_[dense[:split], sparse[: features.width - split]], labels
         )
 
     def _models(
@@ -154,7 +150,7 @@ def with_absent_classes(scores: Array, labels: Labels) -> Array:
 
 
 def own_effects(effects: Array, labels: Labels) -> tuple[Array, Array]:
-    """``Fit.column_effects`` for a model that sees no neighbour's features, from the classes with labels."""
+    """``column_effects`` for a model that sees no neighbour's features, from the classes with labels."""
     widened = np.zeros((len(effects), labels.class_count), np.float32)
     widened[:, labels.counts > 0] = effects
     return widened, np.zeros_like(widened)

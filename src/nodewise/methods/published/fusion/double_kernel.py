@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,10 +10,10 @@ import scipy.sparse as sp
 from nodewise.compute import memory
 from nodewise.compute.linalg.chebyshev import Operator, resolvent
 from nodewise.compute.rows.product import product
-from nodewise.compute.types import Array
+from nodewise.compute.types import Array, Sparse
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
-from nodewise.methods.base import Fit, GridMethod, Method, Setting
+from nodewise.methods.base import Effects, GridMethod, Method, Predictor, Setting, Tuned
 from nodewise.methods.published.fusion.base_classifier import (
     WithBaseClassifier,
     own_effects,
@@ -21,7 +22,7 @@ from nodewise.methods.published.fusion.base_classifier import (
 )
 from nodewise.methods.published.fusion.support_vectors import Tournament
 from nodewise.progress import track
-from nodewise.validation.folds import stratified_order
+from nodewise.validation.splitters import Splitter
 from nodewise.views.degrees import inverse_root_degrees
 from nodewise.views.design import Design, feature_design
 
@@ -52,18 +53,17 @@ class DoubleKernelSVM(WithBaseClassifier, Method):
         if not 0 <= (self.graph_share or 0) <= 1:
             raise InputError(f"graph_share must lie between 0 and 1, not {self.graph_share}.")
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
-        used = np.sort(stratified_order(labels.codes, seed)[:MOST_LABELS])
-        fit = _OnKernels(self, network, labels.nodes[used]).fit(network, labels[used], seed)
-
-        def with_the_rest(of_used: Array) -> Array:
-            held_out: Array = fit.scores[labels.nodes]  # a label outside the sample was never seen
-            held_out[used] = of_used
-            return held_out
-
-        return replace(
-            fit, held_out=with_the_rest(fit.held_out), other_folds=lambda: with_the_rest(fit.hold_out_all())
-        )
+    def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
+        used = np.sort(Splitter.of(labels).order(seed)[:MOST_LABELS])
+        tuned = _OnKernels(self, network, labels.nodes[used]).fit(network, labels[used], seed)
+        if len(used) == len(labels):
+            return tuned
+        assert isinstance(tuned, Tuned)
+        held_out = tuned.score(
+            network, tuned.labels, labels.nodes
+        )  # a label outside the sample was never seen
+        held_out[used] = tuned.hold_out_all(network)
+        return replace(tuned, held_out=held_out)
 
 
 class _Squared:
@@ -97,17 +97,22 @@ def _graph_kernel(network: Network, alpha: float) -> Operator:
     steps = (alpha * scaling @ network.links @ scaling).tocsr().astype(np.float32)
     # A lone node is near no other. The weights' unit would decide its own entry, so that is left at zero.
     root = root * (np.diff(steps.indptr) > 0)[:, None]
-    return lambda block: root * resolvent(lambda x: product(steps, x), alpha, root * block, 1e-3)
+    return partial(_times_graph_kernel, steps, root, alpha)
+
+
+def _times_graph_kernel(steps: Sparse, root: Array, alpha: float, block: Array) -> Array:
+    walked: Array = root * resolvent(lambda x: product(steps, x), alpha, root * block, 1e-3)
+    return walked
 
 
 def _feature_kernel(features: Design) -> Operator:
     mean = features.transposed_times(np.full((len(features), 1), 1 / len(features), np.float32))
+    return partial(_times_feature_kernel, features, mean)
 
-    def apply(block: Array) -> Array:
-        weights = features.transposed_times(block) - mean * (np.ones(len(block), np.float32) @ block)
-        return features.times(weights) - mean.T @ weights
 
-    return apply
+def _times_feature_kernel(features: Design, mean: Array, block: Array) -> Array:
+    weights = features.transposed_times(block) - mean * (np.ones(len(block), np.float32) @ block)
+    return features.times(weights) - mean.T @ weights
 
 
 class _OnKernels(GridMethod):
@@ -148,28 +153,24 @@ class _OnKernels(GridMethod):
             design = Design(
                 np.vstack([gram @ whitener, times(whitener) if kept.any() else times(gram)[:, :0]])
             )
-            known = Labels(np.arange(len(train)), labels.codes[order], labels.classes, labels.origins)
+            known = replace(labels[order], nodes=np.arange(len(train)))
             yield from self.method.learn(design, known, run, np.arange(len(train), len(design)), seed)
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
-        fit = super().fit(network, labels, seed)
-
-        def column_effects(node: int) -> tuple[Array, Array]:
-            """K_X²·duals is X·(XᵀK_X·duals), so it is linear in the node's own columns."""
-            order, features = np.argsort(labels.codes, kind="stable"), feature_design(network)
-            train, tournament, share = (
-                labels.nodes[order],
-                Tournament(labels.codes[order]),
-                fit.parameters["graph_share"],
-            )
-            duals = next(tournament.duals(self._between(train, train, share), [fit.parameters["C"]]))
-            weights = features.transposed_times(self.squares[1].halfway(train, tournament.by_class(duals)))
-            return own_effects((1 - share) * features.row(node) * weights, labels)
-
-        linear = (
-            self.method.classifier is None and len(self.squares) == 2 and labels.counts.max() < len(labels)
+    def column_effects(
+        self, network: Network, labels: Labels, setting: Setting, node: int, seed: int
+    ) -> Effects | None:
+        """K_X²·duals is X·(XᵀK_X·duals), so it is linear in the node's own columns."""
+        if self.method.classifier is not None or len(self.squares) < 2 or labels.counts.max() == len(labels):
+            return None
+        order, features = np.argsort(labels.codes, kind="stable"), feature_design(network)
+        train, tournament, share = (
+            labels.nodes[order],
+            Tournament(labels.codes[order]),
+            setting["graph_share"],
         )
-        return replace(fit, column_effects=column_effects) if linear else fit
+        duals = next(tournament.duals(self._between(train, train, share), [setting["C"]]))
+        weights = features.transposed_times(self.squares[1].halfway(train, tournament.by_class(duals)))
+        return own_effects((1 - share) * features.row(node) * weights, labels)
 
     def _mixed(self, share: float) -> Iterator[tuple[float, _Squared]]:
         return zip((share, 1 - share), self.squares, strict=False)

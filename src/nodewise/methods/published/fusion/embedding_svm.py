@@ -1,7 +1,7 @@
 """An SVM on a graph embedding, with or without the features (``svm-{m,g,l,bopm}-{a,ax}``)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,7 +11,7 @@ from nodewise.compute.rows.rowwise import row_norms
 from nodewise.compute.types import Array, Sparse
 from nodewise.data import Labels, Network, per_network
 from nodewise.errors import InputError
-from nodewise.methods.base import Fit, GridMethod, Setting
+from nodewise.methods.base import Effects, GridMethod, Setting
 from nodewise.methods.published.fusion.base_classifier import WithBaseClassifier, sharing
 from nodewise.views.components import components
 from nodewise.views.design import Design, feature_design
@@ -57,16 +57,15 @@ class EmbeddingSVM(WithBaseClassifier, GridMethod):
         rows: Array | slice = slice(None)
         if nodes is not None:
             rows, nodes = np.r_[labels.nodes, nodes], len(labels) + np.arange(len(nodes))
-            labels = Labels(np.arange(len(labels)), labels.codes, labels.classes, labels.origins)
+            labels = replace(labels, nodes=np.arange(len(labels)))
         for size, run in sharing(settings, "dimensions"):
             yield from self.learn(self._design(network, size, rows), labels, run, nodes, seed)
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
-        fit = super().fit(network, labels, seed)
-        if not self.uses_features:
-            return fit
-        size = fit.parameters["dimensions"]
-        return self.explained(fit, network, labels, lambda: self._design(network, size, slice(None)))
+    def column_effects(
+        self, network: Network, labels: Labels, setting: Setting, node: int, seed: int
+    ) -> Effects | None:
+        design = self._design(network, setting["dimensions"], slice(None))
+        return self.linear_effects(network, labels, design, setting, node) if self.uses_features else None
 
     def _design(self, network: Network, size: int, rows: Array | slice) -> Design:
         vectors, memberships = self._vectors(network)[rows, :size], _memberships(network.bare)

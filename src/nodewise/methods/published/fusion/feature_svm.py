@@ -7,7 +7,7 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
-from nodewise.methods.base import Fit, GridMethod, Setting
+from nodewise.methods.base import Effects, Fit, GridMethod, Predictor, Setting
 from nodewise.methods.published.fusion.base_classifier import WithBaseClassifier
 from nodewise.views.design import feature_design
 
@@ -26,9 +26,13 @@ class FeatureSVM(WithBaseClassifier, GridMethod):
     ) -> Iterator[Array]:
         return self.learn(feature_design(network), labels, settings, nodes, seed)
 
-    def fit(self, network: Network, labels: Labels, seed: int) -> Fit:
+    def column_effects(
+        self, network: Network, labels: Labels, setting: Setting, node: int, seed: int
+    ) -> Effects | None:
+        return self.linear_effects(network, labels, feature_design(network), setting, node)
+
+    def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         if feature_design(network).width:
-            fit = super().fit(network, labels, seed)
-            return self.explained(fit, network, labels, lambda: feature_design(network))
+            return super().fit(network, labels, seed)
         shares = labels.frequencies
         return Fit(np.tile(shares, (len(network), 1)), np.tile(shares, (len(labels), 1)), calibrated=True)

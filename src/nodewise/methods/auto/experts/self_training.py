@@ -1,6 +1,7 @@
-"""Opinions from models of the features that are fitted to the beliefs of all nodes, labelled or not."""
+"""Evidence from models of the features that are fitted to the beliefs of all nodes, labelled or not."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,39 +10,47 @@ from nodewise.compute.rows.rowwise import per_row, row_sums
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network
 from nodewise.features.encoding import encoded
-from nodewise.methods.auto.experts import Opinions
+from nodewise.methods.auto.experts.expert import Case, Evidence
 from nodewise.views.degrees import degrees
-from nodewise.views.feature_views import (
-    components_of_features,
-    leading_components,
-    presence,
-    term_counts,
-    term_shares,
-    wordiness,
-)
+from nodewise.views.kernels.of_features import term_counts, term_shares
+from nodewise.views.kernels.operations import presence
+from nodewise.views.kernels.steps import Step
 from nodewise.views.walks import neighbour_mean
 
 _PRIOR_NODES_A_TERM = 10
 
 
-def from_features(network: Network, beliefs: Block) -> Opinions:
-    features = encoded(network)
-    if not features.names:
-        return
-    mean = (
-        network.rows.sum(lambda _, part: part.sum(axis=0, dtype=np.float64), beliefs) / len(network)
-    ).astype("f4")
+@dataclass(frozen=True)
+class SelfTrained(Evidence):
+    """Ridge regression of the beliefs on some columns."""
 
-    def taught(design: Block, ridge: float) -> Block:
-        fitted = _regression(network, design, lambda part: part - mean, beliefs, ridge=ridge)
+    columns: Step
+    ridge: float
+
+    def gather(self, case: Case) -> Block:
+        network, mean, design = case.network, _mean_belief(case), self.columns.block(case.network)
+        fitted = _regression(network, design, lambda part: part - mean, case.beliefs, ridge=self.ridge)
         return network.rows.map(lambda _, part: fitted(part), design)
 
-    yield "taught components", taught(components_of_features(network), ridge=0.3)
-    if features.term_names:
-        yield "taught length", taught(wordiness(network), ridge=1e-4)
-        yield "taught terms", _term_votes(network, beliefs, mean)
-    if network.edge_count:
-        yield "reports", _reports(network, beliefs)
+
+@dataclass(frozen=True)
+class TermVotes(Evidence):
+    def gather(self, case: Case) -> Block:
+        return _term_votes(case.network, case.beliefs, _mean_belief(case))
+
+
+@dataclass(frozen=True)
+class NeighbourReports(Evidence):
+    columns: Step
+
+    def gather(self, case: Case) -> Block:
+        return _reports(case.network, case.beliefs, self.columns.block(case.network))
+
+
+def _mean_belief(case: Case) -> Array:
+    total = case.network.rows.sum(lambda _, part: part.sum(axis=0, dtype=np.float64), case.beliefs)
+    mean: Array = (total / len(case.network)).astype(np.float32)
+    return mean
 
 
 def _regression(
@@ -60,22 +69,22 @@ def _regression(
 def _term_votes(network: Network, beliefs: Block, mean: Array) -> Block:
     """Each term votes with the mean belief of the other nodes that have it."""
     rows, terms = network.rows, encoded(network).terms
-    lean = rows.sum(
+    residuals = rows.sum(
         lambda _, x, q: product_of_rows(presence(x).T.tocsr(), q - mean, range(x.shape[1])), terms, beliefs
     )
     voice = (1 / (term_counts(network) + _PRIOR_NODES_A_TERM)).astype(np.float32)
-    lean *= per_row(voice, lean)
+    residuals *= per_row(voice, residuals)
     # Every term leans towards a class whose nodes have many terms. That says nothing about the term.
-    lean -= np.tensordot(term_shares(network), lean, 1)
+    residuals -= np.tensordot(term_shares(network), residuals, 1)
 
     def vote(span: range, part: Sparse, belief: Array) -> Array:
         own: Array = per_row(part @ voice, belief) * (belief - mean)
-        return product_of_rows(part, lean, range(len(span))) - own
+        return product_of_rows(part, residuals, range(len(span))) - own
 
     return rows.map(vote, terms, beliefs)
 
 
-def _reports(network: Network, beliefs: Block) -> Block:
+def _reports(network: Network, beliefs: Block, components: Block) -> Block:
     """What neighbours' features say about the classes around *them*, less what is already accounted for.
 
     If a node's features show that two of its neighbours are of some class, and two are known, then
@@ -84,7 +93,7 @@ def _reports(network: Network, beliefs: Block) -> Block:
     rows, degree = network.rows, degrees(network)
     design = rows.map(
         lambda _, x, d: np.hstack([x, np.ones_like(d), 1 / np.maximum(d, 1)]),
-        leading_components(network, 16),
+        components,
         degree,
     )
     around = neighbour_mean(network, beliefs)

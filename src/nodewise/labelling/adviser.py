@@ -40,7 +40,7 @@ class Doubt(NamedTuple):
 
 
 @dataclass
-class Model:
+class Adviser:
     network: Network
     settings: Settings
     _prediction: "nw.Prediction | None" = None
@@ -91,6 +91,7 @@ class Model:
         course = trend(stages, len(added), ~np.isin(self._watched(), labels.nodes))
         return prediction.assessment.summary() | {
             "curve": [[stage.labels, stage.accuracy, *stage.interval] for stage in stages],
+            "warnings": prediction.warnings,
             "trend": course and course._asdict(),
         }
 

@@ -1,0 +1,1 @@
+"""What is to be predicted, and what is known of it so far."""

@@ -1,0 +1,145 @@
+"""The contract that every kind of target keeps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from nodewise.compute.types import Array
+from nodewise.data.network import Network
+from nodewise.data.targets.given import GivenLabels, Origin
+from nodewise.data.targets.losses import Loss
+from nodewise.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Target(ABC):
+    """The labelled nodes' positions, ascending, each with its value."""
+
+    loss: ClassVar[Loss]
+
+    nodes: Array
+    values: Array
+    """One entry or row a label. Each kind says what they mean."""
+    _: KW_ONLY
+    origins: Array
+    name: str = "label"
+    ids: Array | None = None
+    """The labelled nodes' ids. Labels that a method makes for its own use go without."""
+    groups: Array | None = None
+    """A number for each label. Those that share one are copies or kin, and are held out together."""
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The number of columns of ``matrix``."""
+
+    @property
+    @abstractmethod
+    def matrix(self) -> Array:
+        """What a model is to fit: labels x columns, in float32."""
+
+    @property
+    @abstractmethod
+    def strata(self) -> Array:
+        """A small whole number for each label, which folds should share out evenly."""
+
+    @abstractmethod
+    def priors(self, seen: Array) -> Array:
+        """The answer for a node that nothing is known about, from each column of the mask ``seen``."""
+
+    @abstractmethod
+    def as_given(self) -> list[Any]:
+        """Each label as a user would write it."""
+
+    @property
+    def lopsidedness(self) -> float:
+        """From 0 to 1: how much the labels lean to one value."""
+        return 0.0
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __getitem__(self, keep: Array | slice) -> Self:
+        """Some of the labels, by mask or positions. The columns stay, even if now empty."""
+        rows = {name: getattr(self, name) for name in ("nodes", "values", "origins", "ids", "groups")}
+        return replace(self, **{name: row[keep] for name, row in rows.items() if row is not None})
+
+    @property
+    def independent(self) -> Array:
+        """The ascending positions of one label from each group."""
+        if self.groups is None:
+            return np.arange(len(self))
+        return np.sort(np.unique(self.groups, return_index=True)[1])
+
+    def on(self, network: Network) -> Self:
+        """The same labels, at their ids' positions in this network."""
+        if self.ids is None:
+            return replace(self, ids=network.ids[self.nodes]) if network.on_one_machine else self
+        nodes = network.positions(self.ids)
+        return self if np.array_equal(nodes, self.nodes) else replace(self, nodes=nodes)[np.argsort(nodes)]
+
+    def by_id(self) -> GivenLabels:
+        """The labels as a dict, with their name and origins."""
+        assert self.ids is not None, "only labels that were matched to a network know their ids"
+        ids = self.ids.tolist()
+        origins = {ids[at]: Origin(self.origins[at]) for at in np.flatnonzero(self.origins)}
+        return GivenLabels(zip(ids, self.as_given(), strict=True), origins, self.name)
+
+    def equals(self, other: "Target") -> bool:
+        """Whether the same nodes have the same labels."""
+        same_nodes = type(self) is type(other) and np.array_equal(self.nodes, other.nodes)
+        return same_nodes and self.as_given() == other.as_given()
+
+
+LabelsLike: TypeAlias = Mapping[Any, Any] | pd.Series | Target
+
+
+class Matched(NamedTuple):
+    """A user's labels, found in a network. An id may stand more than once."""
+
+    nodes: Array
+    """Distinct and ascending."""
+    ids: Array
+    origins: Array
+    name: str
+    values: "pd.Series[Any]"
+    places: Array
+    """For each of ``values``, its position in ``nodes``."""
+
+    @staticmethod
+    def of(network: Network, labels: "Mapping[Any, Any] | pd.Series[Any] | None") -> "Matched":
+        """Missing values and empty strings are no label."""
+        if isinstance(labels, pd.Series):
+            ids, values = labels.index.to_flat_index(), labels.reset_index(drop=True).astype(object)
+        elif labels is None or isinstance(labels, Mapping):
+            ids = pd.Index(list(labels or ()), tupleize_cols=False)
+            values = pd.Series(list((labels or {}).values()), dtype=object)
+        else:
+            raise InputError(
+                f"Labels must be a dict or Series from id to class, not {type(labels).__name__}. "
+                "For an array in node order, pass pandas.Series(array, index=network.ids)."
+            )
+        known = (values.notna() & (values != "")).to_numpy()
+        ids, values = ids[known], values[known]
+        nodes, first, places = np.unique(network.positions(ids), return_index=True, return_inverse=True)
+        name = labels.name if isinstance(labels, GivenLabels | pd.Series) else None
+        origins = np.zeros(len(nodes), np.int8)
+        if chosen := getattr(labels, "origins", None):
+            origins[:] = [chosen.get(node, Origin.GIVEN) for node in ids[first]]
+        return Matched(
+            nodes, ids[first].to_numpy(), origins, "label" if name is None else str(name), values, places
+        )
+
+    def one_each(self, values: Array) -> Array:
+        """Of a value for each label, one for each node. Repeats must agree."""
+        chosen = np.empty(len(self.nodes), values.dtype)
+        chosen[self.places] = values
+        if len(clashes := self.places[values != chosen[self.places]]):
+            raise InputError(
+                f"Node {self.ids[clashes[:1]].tolist()[0]!r} has two different labels. Keep one."
+            )
+        return chosen

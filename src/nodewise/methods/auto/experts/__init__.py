@@ -1,0 +1,1 @@
+"""Opinions on each node, from the labels, beliefs and features around it."""

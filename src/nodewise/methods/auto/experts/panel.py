@@ -1,0 +1,77 @@
+"""The experts that a network calls for, each with its prior. ``benchmarks/priors.py`` fits the priors."""
+
+from collections.abc import Iterator
+
+from nodewise.data import Network
+from nodewise.data.relations import LINKS
+from nodewise.features.encoding import encoded
+from nodewise.methods.auto.experts.expert import Expert
+from nodewise.methods.auto.experts.on_beliefs import (
+    DiffusedBeliefs,
+    NeighbourBeliefs,
+    Scores,
+    beyond_prior,
+    by_degree,
+    log_lift,
+    prior_logits,
+)
+from nodewise.methods.auto.experts.on_labels import (
+    Compatibility,
+    NeighbourLabels,
+    PropagatedLabels,
+    log_shares,
+    shares,
+    votes,
+)
+from nodewise.methods.auto.experts.self_training import NeighbourReports, SelfTrained, TermVotes
+from nodewise.methods.auto.stack import Prior
+from nodewise.views.kernels.of_features import leading_components, principal_components, text_length
+
+# Features tell the target; linked nodes are alike. Overlapping experts correct each other, so some
+# means are negative.
+_FEATURES, _HOMOPHILY = "features", "homophily"
+
+FIRST_BELIEFS = (
+    Expert("process, for the beliefs", Scores(), Prior(3.0, 1.5, _FEATURES, 1), beyond_prior),
+    Expert("prior, for the beliefs", Scores(), Prior(0.7, 0.3), prior_logits),
+)
+MESSAGE = Expert("message", NeighbourBeliefs(), Prior(0.0, 1.0), by_degree)
+
+
+def experts_for(network: Network, rank: int) -> Iterator[Expert]:
+    """The process first. Those that share evidence stand together."""
+    features = encoded(network)
+    yield Expert("process", Scores(), Prior(1.0, 0.7, _FEATURES, 1), beyond_prior, shown_to_trees=True)
+    yield Expert("prior", Scores(), Prior(0.65, 0.5), prior_logits)
+    if features.names:
+        yield Expert(
+            "self-trained components",
+            SelfTrained(principal_components(network, rank), 0.3),
+            Prior(0.8, 2.2, _FEATURES),
+        )
+    if features.term_names:
+        yield Expert(
+            "self-trained length", SelfTrained(text_length(network), 1e-4), Prior(0.8, 2.2, _FEATURES)
+        )
+        yield Expert("self-trained terms", TermVotes(), Prior(2.0, 1.4, _FEATURES))
+    if not network.edge_count:
+        return
+    if features.names:
+        yield Expert(
+            "neighbours' reports",
+            NeighbourReports(leading_components(network, rank, 16)),
+            Prior(0.05, 0.25),
+            shown_to_trees=True,
+        )
+    yield Expert("neighbours", NeighbourBeliefs(), Prior(-0.9, 0.85, _HOMOPHILY), shown_to_trees=True)
+    yield Expert("neighbours, by degree", NeighbourBeliefs(), Prior(0.15, 0.3, _HOMOPHILY), by_degree)
+    yield Expert("neighbours, log", NeighbourBeliefs(), Prior(0.22, 0.3, _HOMOPHILY), log_lift)
+    yield Expert("two steps", NeighbourBeliefs(2), Prior(-0.4, 0.65), shown_to_trees=True)
+    yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), shares)
+    yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), votes, shown_to_trees=True)
+    for relation in [name for name in network.relations if name != LINKS] or [LINKS]:
+        yield Expert(f"compatibility, {relation}", Compatibility(relation), Prior(0.1, 0.3))
+    yield Expert(
+        "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), shares, shown_to_trees=True
+    )
+    yield Expert("propagation, log", PropagatedLabels(), Prior(0.07, 0.2, _HOMOPHILY), log_shares)

@@ -1,0 +1,63 @@
+"""Everything that ``auto`` decides from the size of the job, in one place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodewise.data import Network, Target
+from nodewise.features.encoding import encoded
+from nodewise.validation.splitters import ENOUGH_TESTED
+from nodewise.views.kernels.steps import Resolution
+
+_ENTRIES_A_BLOCK = 32_000_000
+_FEWEST_NODES_HALVED = 750_000
+_FOLDS = 10
+_MOST_LABELS_REWEIGHED = 1000
+_MOST_LABELS_IN_DUAL = 2500
+_FEWEST_LABELS_FOR_TREES = 150
+_MOST_COLUMNS_FOR_TREES = 32
+_MOST_STEPS, _ENTRIES_TO_PROPAGATE = 300, 1_500_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    resolution: Resolution
+    folds: int
+    folds_at_once: int
+    """Only the first of these batches runs, unless every label must be tested."""
+    weights_by_fold: bool
+    """Few labels can be fitted too well by a dozen weights, so each fold then gets its own."""
+    dual: bool
+    """Whether the process is solved on the labels' kernel. If not, the sparse views drop out."""
+    trees: bool
+    most_steps: int
+    """Of label propagation."""
+
+    @staticmethod
+    def of(nodes: int, labels: int, columns: int) -> "Plan":
+        at_once = int(np.clip(_ENTRIES_A_BLOCK // (nodes * max(columns, 1)) - 1, 1, _FOLDS))
+        at_once = at_once if at_once == _FOLDS else 2 ** int(np.log2(at_once))  # products are quickest so
+        # When only some folds can run, larger ones keep enough labels held out.
+        folds = int(np.clip(labels * at_once // ENOUGH_TESTED, max(3, at_once), _FOLDS))
+        return Plan(
+            resolution_for(nodes),
+            folds,
+            at_once,
+            weights_by_fold=labels <= _MOST_LABELS_REWEIGHED,
+            dual=labels <= _MOST_LABELS_IN_DUAL,
+            trees=labels * at_once / folds >= _FEWEST_LABELS_FOR_TREES and columns <= _MOST_COLUMNS_FOR_TREES,
+            most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),
+        )
+
+    def require_memory(self, network: Network, target: Target) -> None:
+        features, columns = encoded(network), target.width
+        a_node = self.resolution.rank * (10 if features.names else 5) + columns * (
+            7 * self.folds_at_once + 10
+        )
+        size = 4 * (len(network) * a_node + 4 * len(features.term_names) * self.folds_at_once * columns)
+        network.rows.require_memory(size, f"Classifying {len(network):,} nodes into {columns:,} classes")
+
+
+def resolution_for(nodes: int) -> Resolution:
+    rank = int(np.clip(_ENTRIES_A_BLOCK // nodes // 16 * 16, 16, 128))
+    return Resolution(rank, half_precision=nodes >= _FEWEST_NODES_HALVED)

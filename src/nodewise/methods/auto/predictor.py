@@ -1,0 +1,155 @@
+"""What ``auto`` learnt, and how that becomes answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nodewise.compute.rows.threads import single_threaded_blas
+from nodewise.compute.types import Array, Block
+from nodewise.data import Labels, Network, Target
+from nodewise.data.targets.losses import Loss
+from nodewise.methods.auto.attribution import column_effects
+from nodewise.methods.auto.beliefs import pass_beliefs
+from nodewise.methods.auto.boosting import Trees
+from nodewise.methods.auto.experts.expert import Case, Expert
+from nodewise.methods.auto.masked_target import MaskedTarget
+from nodewise.methods.auto.plan import Plan
+from nodewise.methods.auto.process import Solution, solve
+from nodewise.methods.auto.tree_input import tree_input
+from nodewise.methods.base import Effects, Predictor, Setting
+from nodewise.progress import track
+from nodewise.validation.splitters import Folds
+from nodewise.views.kernels.steps import Step
+from nodewise.views.kernels.view import Family, View
+
+
+class Process(NamedTuple):
+    views: list[View]
+    weights: Array
+    """The views', and last the noise."""
+    solution: Solution
+
+
+class Correction(NamedTuple):
+    columns: Step
+    trees: Trees
+
+
+@dataclass(frozen=True, eq=False)
+class AutoPredictor(Predictor):
+    calibrated = True
+
+    target: Target
+    plan: Plan
+    folds: Folds
+    process: Process
+    rounds: list[Array]
+    experts: list[Expert]
+    stack: Array
+    correction: Correction | None
+    hedge: float
+    held_out: Array
+
+    @property
+    def parameters(self) -> Setting:  # type: ignore[override]
+        """Each family's share of the kernel, and the number of trees."""
+        views, weights, _ = self.process
+        families = np.array([view.family for view in views])
+        shares = {
+            str(family): round(float(weights[:-1][families == family].sum() / weights[:-1].sum()), 2)
+            for family in Family
+            if family in families.tolist()
+        }
+        return shares | ({"trees": len(self.correction.trees.leaves)} if self.correction else {})
+
+    def predict(self, network: Network) -> Block:
+        rows, masked, shown = network.rows, MaskedTarget.whole(self.target), []
+        with single_threaded_blas:
+            case = self._case(network, masked, self.process.solution)
+            width = self.target.width
+            logits = rows.map(lambda span: np.zeros((len(span), width), np.float32))
+            for expert, weight in track(list(zip(self.experts, self.stack, strict=True)), "Predicting"):
+                logits = case.ask(expert, lambda x, total, weight=weight: total + weight * x[:, 0], logits)
+                if self.correction and expert.shown_to_trees:
+                    shown.append(case.ask(expert, lambda opinion: opinion[:, 0]))
+            del case
+            finish = self._finish(masked.priors[0])
+            fixed = [self.correction.columns.block(network)] if self.correction else []
+            return rows.map(lambda _, *parts: finish(*parts), logits, *fixed, *shown)
+
+    def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
+        masks = np.column_stack([np.isin(self.target.nodes, nodes) for nodes in hidden])
+        batches = np.array_split(masks, -(-len(hidden) // (self.plan.folds_at_once + 1)), axis=1)
+        asked = (
+            MaskedTarget(self.target, b, np.full(b.shape[1], node), np.arange(b.shape[1])) for b in batches
+        )
+        return np.vstack(
+            [self._probe(network, masked) for masked in track(asked, "Hiding labels", len(batches))]
+        )
+
+    def column_effects(self, network: Network, node: int) -> Effects | None:
+        views, _, solution = self.process
+        own, nearby = column_effects(network, self.target.nodes, views, solution, node)
+        return self.stack[0] * own, self.stack[0] * nearby
+
+    def hold_out_all(self, network: Network) -> Array:
+        every, at_once = self.held_out.copy(), self.plan.folds_at_once
+        for start in track(range(at_once, self.folds.size, at_once), "Testing the other folds"):
+            folds = self.folds.some(slice(start, start + at_once))
+            every[folds.tested.any(axis=1)] = self._probe(network, MaskedTarget.of_folds(self.target, folds))
+        return every
+
+    def _case(self, network: Network, masked: MaskedTarget, solution: Solution) -> Case:
+        case = Case(
+            network, masked, self.plan, solution.scores(network, self.process.views, self.target.nodes)
+        )
+        for weights in self.rounds:
+            pass_beliefs(case, weights)
+        return case
+
+    def _probe(self, network: Network, masked: MaskedTarget) -> Array:
+        """The probes' answers, with only the process fitted again."""
+        with single_threaded_blas:
+            views, weights, _ = self.process
+            case = self._case(network, masked, solve(network, views, weights[None], masked, self.plan.dual))
+            opinions = [case.probe(expert) for expert in self.experts]
+            logits, extras = np.stack(opinions, axis=-1) @ self.stack, []
+            if self.correction:
+                extras = [network.rows.take(self.correction.columns.block(network), masked.probe_nodes)]
+                extras += shown_to_trees(self.experts, opinions)
+            return self._finish(masked.priors[masked.probe_folds])(logits, *extras, bars=barred(masked))
+
+    def _finish(self, prior: Array) -> "_Finish":
+        return _Finish(
+            self.target.loss, self.correction.trees if self.correction else None, self.hedge, prior
+        )
+
+
+class _Finish(NamedTuple):
+    """From the stack's logits to answers. It is small, since it travels to a cluster's workers."""
+
+    loss: Loss
+    trees: Trees | None
+    hedge: float
+    prior: Array
+
+    def __call__(self, logits: Array, *for_trees: Array, bars: Array | float = 0.0) -> Array:
+        if self.trees:
+            logits = logits + self.trees(tree_input(for_trees[0], logits, for_trees[1:]))
+        answers: Array = (1 - self.hedge) * self.loss.answers(logits + bars) + self.hedge * self.prior
+        return answers
+
+
+def shown_to_trees(experts: list[Expert], opinions: list[Array]) -> list[Array]:
+    return [opinion for expert, opinion in zip(experts, opinions, strict=True) if expert.shown_to_trees]
+
+
+def barred(masked: MaskedTarget) -> Array:
+    """What to add to the probes' logits. A class with all its labels hidden stands for an unseen one."""
+    seen = np.ones((len(masked), masked.target.width), bool)
+    if isinstance(target := masked.target, Labels):
+        seen = np.array([target[~hidden].counts > 0 for hidden in masked.hidden.T])
+    penalties: Array = np.float32(-100) * ~seen[masked.probe_folds]
+    return penalties

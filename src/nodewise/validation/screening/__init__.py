@@ -1,0 +1,1 @@
+"""Checks on the labelled nodes before any model sees them: leaks and duplicates."""

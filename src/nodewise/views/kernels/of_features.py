@@ -1,0 +1,159 @@
+"""Views of the features: a node's own, and those of the nodes around it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from nodewise.compute.linalg.low_rank import principal_directions
+from nodewise.compute.types import Array
+from nodewise.data import Network, per_network
+from nodewise.data.relations import LINKS
+from nodewise.features.encoded import FeatureBlock
+from nodewise.features.encoding import encoded
+from nodewise.progress import track
+from nodewise.views.kernels.operations import (
+    Direction,
+    EncodedNumbers,
+    EncodedTerms,
+    Presence,
+    Project,
+    RandomFourier,
+    Select,
+    Spread,
+    TermCount,
+)
+from nodewise.views.kernels.steps import Resolution, Step, Workspace
+from nodewise.views.kernels.view import SAMPLED_ROWS, DenseView, Family, TermView, View
+from nodewise.views.samples import sample_of
+from nodewise.views.walks import Diffusion, Mean
+
+NUMBERS, TERMS = Step(EncodedNumbers()), Step(EncodedTerms())
+_MOST_TERMS_SAMPLED = 700_000
+_MAIN_RANKS = (12, 32)
+_MOST_NUMBERS_FOR_FOURIER = 32
+_FEWEST_COLUMNS_NORMALISED = 16
+"""With fewer, a row's length is too much of what it says to throw away."""
+
+
+@per_network
+def principal_components(network: Network, rank: int) -> Step:
+    """Centred, and each block's strongest first. Every block has the same total variance."""
+    features, nodes = encoded(network), sample_of(network)
+    numbers, terms = network.rows.take(features.numbers, nodes), network.rows.take(features.terms, nodes)
+    terms = terms[:: 1 + terms.nnz // _MOST_TERMS_SAMPLED]
+    for_numbers = min(numbers.shape[1], max(rank // 2, rank - terms.shape[1]))
+    blocks = [numbers[:, b.numbers.start : b.numbers.stop] for b in features.blocks if b.numbers]
+    widths = _shared_out(for_numbers, [block.shape[1] for block in blocks])
+    matrices, means = [], []
+    for sample, width in (
+        *zip(blocks, widths, strict=True),
+        (terms, min(terms.shape[1], rank - for_numbers)),
+    ):
+        matrix = principal_directions(sample, width)
+        spread = np.sqrt((sample[:: 1 + sample.shape[0] // 2000] @ matrix).var(axis=0).sum())
+        matrices.append(matrix / max(float(spread), 1e-3))
+        means.append(sample.mean(axis=0) @ matrices[-1])
+    of_numbers = block_diag(np.zeros((0, 0), np.float32), *matrices[:-1])
+    return NUMBERS.then(Project(of_numbers, matrices[-1], np.concatenate(means).astype(np.float32)), TERMS)
+
+
+def _shared_out(total: int, wanted: list[int]) -> list[int]:
+    """Equal shares, except that what the small ones do not need goes to the others."""
+    shares = [0] * len(wanted)
+    for place, at in enumerate(np.argsort(wanted, kind="stable")):
+        shares[at] = min(wanted[at], (total - sum(shares)) // (len(wanted) - place))
+    return shares
+
+
+@per_network
+def leading_components(network: Network, rank: int, count: int) -> Step:
+    """The ``count`` strongest principal components."""
+    components = principal_components(network, rank)
+    sample = network.rows.take(components.block(network), sample_of(network, SAMPLED_ROWS))
+    return components.then(Select(np.argsort(-sample.var(axis=0))[:count]))
+
+
+@per_network
+def term_counts(network: Network) -> Array:
+    """How many nodes have each term."""
+    counts: Array = network.rows.sum(
+        lambda _, terms: np.bincount(terms.indices, minlength=terms.shape[1]), encoded(network).terms
+    )
+    return counts
+
+
+@per_network
+def term_shares(network: Network) -> Array:
+    """Each term's share of all the terms' weight."""
+    totals: Array = network.rows.sum(lambda _, terms: terms.sum(axis=0), encoded(network).terms)
+    shares: Array = totals / max(totals.sum(), 1e-12)
+    return shares
+
+
+@per_network
+def text_length(network: Network) -> Step:
+    total = network.rows.sum(lambda _, terms: np.log1p(np.diff(terms.indptr)).sum(), encoded(network).terms)
+    return TERMS.then(TermCount(float(total) / len(network)))
+
+
+def numbers_of(network: Network, block: FeatureBlock) -> Step:
+    whole = len(block.numbers) == len(encoded(network).number_names)
+    return NUMBERS if whole else NUMBERS.then(Select(np.array(block.numbers)))
+
+
+def _own(work: Workspace, resolution: Resolution) -> Iterator[View]:
+    network, features = work.network, encoded(work.network)
+    for block in (block for block in features.blocks if block.numbers):
+        numbers = numbers_of(network, block)
+        yield DenseView.fit(block.name, Family.OWN, work, numbers, likeness=0.05)
+        if len(block.numbers) <= _MOST_NUMBERS_FOR_FOURIER:
+            # The fewer the columns, the finer the detail that the labels can resolve.
+            sample = network.rows.take(work[numbers], sample_of(network, SAMPLED_ROWS))
+            fourier = RandomFourier.fit(sample, resolution.rank, min(4, 16 ** (1 / len(block.numbers))))
+            yield DenseView.fit(
+                f"{block.name}, Fourier features", Family.OWN, work, numbers.then(fourier), resolution
+            )
+    if features.term_names:
+        yield TermView("terms", Family.OWN, TERMS)
+        # Weighting by rarity hides the common terms, and sometimes they are the telling ones.
+        common = np.argsort(-term_counts(network), kind="stable")[: 2 * resolution.rank]
+        yield DenseView.fit("common terms", Family.OWN, work, TERMS.then(Presence(common)), resolution)
+        components = principal_components(network, resolution.rank)
+        yield DenseView.fit("principal components", Family.OWN, work, components, likeness=0.3)
+
+
+def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
+    network, components = work.network, principal_components(work.network, resolution.rank)
+    width = network.rows.take(work.keep(components), np.arange(1)).shape[1]
+
+    def view(name: str, step: Step, likeness: float = 0.0) -> DenseView:
+        return DenseView.fit(name, Family.NEARBY, work, step, resolution, likeness)
+
+    diffused = components.then(Spread(Diffusion(0.87, 10)))
+    whole = view(
+        "diffused", diffused.then(Direction()) if width >= _FEWEST_COLUMNS_NORMALISED else diffused, 0.5
+    )
+    yield whole
+    # What survives diffusion is what linked nodes share, so its main directions are rich in signal.
+    main = principal_directions(whole.coordinates(network, sample_of(network, SAMPLED_ROWS)), width)
+    for rank in _MAIN_RANKS:
+        if 2 * rank <= width:
+            yield view(f"diffused, {rank} main directions", diffused.then(Direction(main[:, :rank])), 0.5)
+    work.free(diffused)
+    for relation in network.relations:
+        if relation != LINKS:
+            yield view(f"{relation} neighbours", near := components.then(Spread(Mean(relation))))
+            work.free(near)
+    near = components.then(Spread(Mean()))
+    yield view("neighbours", near)
+    yield view("two steps", near.then(Spread(Mean())), 0.3)
+
+
+@per_network
+def feature_views(network: Network, resolution: Resolution) -> list[View]:
+    if not encoded(network).names:
+        return []
+    work = Workspace(network)
+    own = list(_own(work, resolution))
+    return [*own, *(track(_nearby(work, resolution), "Spreading the features") if network.edge_count else ())]

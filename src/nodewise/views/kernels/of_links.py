@@ -1,0 +1,110 @@
+"""Views of the links alone: who is near whom, and what structural role each node has."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodewise.compute.linalg.low_rank import whitener
+from nodewise.compute.rows.partitions import random_signs
+from nodewise.compute.rows.rowwise import row_norms, scale_rows, unit_rows
+from nodewise.compute.types import Array, Block
+from nodewise.data import Network, per_network
+from nodewise.data.relations import LINKS
+from nodewise.progress import track
+from nodewise.views.degrees import degrees
+from nodewise.views.kernels.operations import RandomFourier, Standardise
+from nodewise.views.kernels.steps import Operation, Resolution, Step, Workspace
+from nodewise.views.kernels.view import SAMPLED_ROWS, DenseView, Family, SharedNeighbours, View
+from nodewise.views.samples import sample_of
+from nodewise.views.walks import neighbour_mean
+
+_MOST_EIGENVECTORS = 64
+
+
+@dataclass(frozen=True)
+class Structure(Operation):
+    """Log degree, its mean and spread among neighbours, two measures of cohesion, and degree by relation."""
+
+    sketch_width: int
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        rows, width = network.rows, self.sketch_width
+        log_degree = rows.map(lambda _, degree: np.log1p(degree), degrees(network))
+        moments = neighbour_mean(network, rows.map(lambda _, x: np.hstack([x, x**2]), log_degree))
+        around = rows.map(
+            lambda _, x: np.c_[x[:, 0], np.sqrt(np.maximum(x[:, 1] - x[:, 0] ** 2, 1e-3))], moments
+        )
+
+        def cohesion(span: range, one_step: Array, two_steps: Array) -> Array:
+            # Sketches of where one and two steps lead. They overlap where neighbours know each other.
+            size = np.maximum(row_norms(one_step), 1e-6)
+            overlap = np.einsum("ij,ij->i", one_step, two_steps)[:, None]
+            return np.hstack([overlap / size**2, row_norms(two_steps) / size])
+
+        sketch = neighbour_mean(network, rows.map(lambda span: random_signs(span, width, seed=1)))
+        parts = [log_degree, around, rows.map(cohesion, sketch, neighbour_mean(network, sketch))]
+        del sketch
+        parts += [
+            rows.map(lambda _, total: np.log1p(total), degrees(network, name))
+            for name in network.relations
+            if name != LINKS
+        ]
+        return rows.map(lambda _, *columns: np.hstack(columns), *parts)
+
+
+@dataclass(frozen=True)
+class SpectralEmbedding(Operation):
+    """Unit rows of about the leading eigenvectors of the adjacency matrix, by subspace iteration."""
+
+    width: int
+    normalised: bool
+    schedule: tuple[int, ...]
+    """The steps between orthonormalisations. Those after the last weight each vector by its eigenvalue."""
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        rows, width, degree = network.rows, self.width, degrees(network)
+        # Adding the mean degree keeps tiny components and dangling trees out of the leading vectors.
+        mean_degree = float(rows.sum(lambda _, d: d.sum(dtype=np.float64), degree)) / len(network)
+        power = -0.5 * self.normalised
+        scale = rows.map(lambda _, d: (d + mean_degree) ** power, degree)
+        basis = rows.map(lambda span: random_signs(span, width, seed=2))
+        for stage, steps in enumerate(self.schedule):
+            if stage:
+                whiten = whitener(rows.sum(lambda _, x: (x.T @ x).astype(np.float64), basis))
+                basis = rows.map(lambda _, x, whiten=whiten: x @ whiten, basis)
+            for _ in range(steps):
+                basis = rows.map(lambda _, x, s: scale_rows(x, s), basis, scale)
+                basis = rows.multiply(network.links, basis, lambda _, x, s: scale_rows(x, s), scale)
+        return rows.map(lambda _, x: unit_rows(x), basis)
+
+
+@per_network
+def structural_role(network: Network, rank: int) -> Step:
+    work, raw = Workspace(network), Step(Structure(rank))
+    sample = network.rows.take(work[raw], sample_of(network))
+    work.keep(role := raw.then(Standardise(sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.02))))
+    return role
+
+
+def _views(network: Network, resolution: Resolution) -> Iterator[View]:
+    work, width = Workspace(network), min(resolution.rank, _MOST_EIGENVECTORS)
+    yield SharedNeighbours("shared neighbours", Family.LINKS)
+    for name, embedding, likeness in (
+        ("adjacency eigenvectors", SpectralEmbedding(width, False, (1, 1, 2, 2, 1)), 0.04),
+        ("spectral embedding", SpectralEmbedding(width, True, (3, 3, 3, 2)), 0.2),
+    ):
+        yield DenseView.fit(name, Family.LINKS, work, Step(embedding), resolution, likeness)
+    role = structural_role(network, resolution.rank)
+    yield DenseView.fit("structural role", Family.LINKS, work, role)
+    fourier = RandomFourier.fit(
+        network.rows.take(work[role], sample_of(network, SAMPLED_ROWS)), resolution.rank
+    )
+    yield DenseView.fit(
+        "structural role, Fourier features", Family.LINKS, work, role.then(fourier), resolution, 0.12
+    )
+
+
+@per_network
+def link_views(network: Network, resolution: Resolution) -> list[View]:
+    return list(track(_views(network, resolution), "Reading the links", 5)) if network.edge_count else []
