@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _AT_TERMINAL = ContextVar("at_terminal", default=False)
+_FLAGS = {"roles": "as"}
 _OPPOSITES = {"directed": "--undirected", "day_first": "--month-first"}
 
 
@@ -31,7 +32,7 @@ def option(keyword: str, value: object = None) -> str:
     """
     if not is_at_terminal():
         return f"{keyword}={'' if value is None else repr(value)}"
-    flag = keyword.replace("_", "-")
+    flag = _FLAGS.get(keyword, keyword.replace("_", "-"))
     if value is False:
         return _OPPOSITES.get(keyword, f"--no-{flag}")
     return f"--{flag}" if value is None or value is True else f"--{flag} {shlex.quote(str(value))}"

@@ -49,7 +49,9 @@ def test_json_is_all_that_standard_output_holds():
         (["-o", "nowhere/out.csv"], "folder that does not exist"),
         (["-o", "out.csv", "--report", "report.csv"], "must end in .html"),
         (["-o", "out.csv", "--ignore", "knd"], "(--ignore). Did you mean 'kind'"),
-        (["-o", "out.csv", "--target", "id"], "--target takes one value, but got 'kind' and 'id'"),
+        (["-o", "out.csv", "--id", "id", "--id", "x"], "--id takes one value, but got 'id' and 'x'"),
+        (["-o", "out.csv", "--as", "kind=number"], "so --as cannot take it"),
+        (["-o", "out.csv", "--labels", "nowhere"], "nowhere"),
     ],
 )
 def test_a_refusal_exits_2_and_writes_nothing(folder, arguments, message):

@@ -45,13 +45,18 @@ class TestEitherWay:
             (["AABB"] * 118 + ["AaBb", "x"], "differ only in case"),
             (["mW", "MW", "kW"], "differ only in case"),
             (np.arange(120) / 7, "measurement"),
-            (["a", "b", "a;b"], "several labels"),
         ],
     )
     def test_what_may_be_no_class_is_asked_about(self, given, values, cause):
         with pytest.raises(nw.InputError, match=f"{cause}.*as_classes=True"):
             given(values)
         assert given(values, as_classes=True).class_count == len(set(values))
+
+
+def test_tags_are_no_classes():
+    with pytest.raises(nw.InputError, match=r"several labels.*as_classes=True"):
+        from_dict(["a", "b", "a;b"])
+    assert from_table(["a", "b", "a;b"], as_classes=True).class_count == 3
 
 
 def test_any_number_of_integer_codes_in_a_dict_are_classes():

@@ -99,21 +99,13 @@ def test_a_store_corrects_the_files_and_may_have_lost_nodes(tmp_path, pair):
             "id,label\nb,x\na,x\n",
             r"'a' has two different labels: 'y' \(.*nodes.csv, row 5\) and 'x' \(.*sheet.csv, row 3\)",
         ),
-        ("id,label\nb,x\nq,x\n", r"sheet.csv, row 3: 1 label for ids that are not in the network \('q'\)"),
-        ("id,label\nb,x;y\n", r"'x;y'.*several labels"),
+        ("id,label\nb,x\nq,x\nr,x\n", r"sheet.csv, rows 3 and 4: 2 of 3 labelled ids are not in .*'q', 'r'"),
         ("id,one,two\nb,x,y\n", r"which column holds the labels"),
     ],
 )
 def test_bad_labels_are_refused(save, pair, content, message):
     with pytest.raises(nw.InputError, match=message):
         nw.read(*pair, "kind", labels=save("sheet.csv", content))
-
-
-def test_a_measurement_is_no_target():
-    nodes = pd.DataFrame({"id": range(300), "income": np.arange(300) * 7})
-    with pytest.raises(nw.InputError, match=r"300 different values.*ranges.*as_classes=True"):
-        nw.read(RING, nodes, "income")
-    assert len(nw.read(RING, nodes, "income", as_classes=True)[1]) == 300
 
 
 def test_columns_that_give_the_target_away_are_caught():

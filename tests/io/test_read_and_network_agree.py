@@ -10,7 +10,7 @@ import pytest
 
 import nodewise as nw
 from nodewise.features.encoding import encoded
-from nodewise.io.options import Options
+from nodewise.io.options import Options, keyword_of
 
 
 def through_read(column):
@@ -55,5 +55,5 @@ def test_a_matrix_keeps_the_larger_weight_and_a_list_adds_up():
 def test_read_declares_and_documents_every_option():
     keywords = inspect.signature(nw.read).parameters
     for field in fields(Options):
-        assert keywords[field.name].default == (None if field.default == () else field.default)
-        assert f" {field.name}: " in nw.read.__doc__
+        assert keywords[keyword_of(field)].default == (None if field.default == () else field.default)
+        assert f" {keyword_of(field)}: " in nw.read.__doc__

@@ -1,32 +1,40 @@
 """Files and other libraries' objects to a network and its labels."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
 from nodewise.data import GivenLabels, Labels, Network
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.folder import table_files
-from nodewise.io.options import Options
-from nodewise.io.tables.cells import spell
+from nodewise.io.options import Options, keyword_of
+from nodewise.io.tables.cells import cells_of, spell
 from nodewise.validation.screening.leaks import find_leaks
 
 Conditions = str | Sequence[str] | Mapping[str, Any] | None
+_FILE_NAME = re.compile(r"(?i).*\.(csv|tsv|txt|xls[xb]?|ods|parquet|clu|db|sqlite)(\.gz|#.*)?")
 
 
 def read(
     graph: Any,
     nodes: Any = None,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     *,
     labels: Any = None,
     features: Any = None,
     id: str | None = None,
     ignore: str | Sequence[str] | None = None,
+    roles: Mapping[str, str] | str | Sequence[str] | None = None,
     unlabelled: Any = None,
     as_classes: bool = False,
+    multi_label: bool = False,
     only: Conditions = None,
     group: str | None = None,
     directed: bool | None = None,
@@ -46,18 +54,24 @@ def read(
 ) -> tuple[Network, GivenLabels]:
     """Read a network and its labels. ``print(network.reading)`` shows what was understood.
 
+    Each label is a class, a list of tags or, if the values are a measurement, a float.
+
     Args:
         graph: a path; a pandas or polars frame or a list of edges; a NetworkX or igraph graph; a SciPy
             matrix; PyTorch Geometric ``Data``; or libpysal weights. Without links, the node table itself.
         nodes: a path or frame with one row a node, matched by id.
-        target: the node column that holds the labels. It is never guessed.
-        labels: label files, stores, frames or dicts from id to class; one or a list.
+        target: the node column that holds the labels. It is never guessed. Several columns give tags.
+        labels: label files, stores, frames or dicts from id to label; one or a list. Or a list or set
+            of ids, which are the positive examples.
         features: more features: JSON or a dict from id to tokens, a matrix, or a table; one or a list.
         id: the node table's id column. By default, the one that holds the edges' ends.
         ignore: node columns that are not to be features.
+        roles: what some columns are to be read as, as in ``{"zip": "category"}``: number, category, text,
+            tokens or date.
         unlabelled: values that mean "no label", besides an empty cell.
         as_classes: take every value of the target as a class, even if the values look like a measurement or
-            differ only in case.
+            like tags, or differ only in case.
+        multi_label: the labels are tags, so that a node may have several, in one cell or in repeated rows.
         only: the nodes to predict and suggest: ``{"column": value}``, or conditions such as
             ``"type=account"`` and ``"age>=18"``.
         group: the node column that says which nodes belong together, such as a household or a site.
@@ -79,17 +93,19 @@ def read(
             stays on the workers.
         scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
     """
-    options = _options(locals())
-    if any(isinstance(source, GivenLabels) and source.as_classes for source in _several(labels)):
+    options, sources = _options(locals()), _label_sources(labels)
+    if any(isinstance(source, GivenLabels) and source.as_classes for source in sources):
         options = replace(options, as_classes=True)
     if cluster is not None:
-        network, given = _on_cluster(cluster, graph, nodes, _several(labels), features, options, scratch)
+        network, given = _on_cluster(cluster, graph, nodes, sources, features, options, scratch)
     else:
         if table is not None:
             files = table_files(Path(graph))
             nodes = files.pop(table)
             graph, options = files.get("edges"), replace(options, id=options.id or "id")
-        network, given = load(graph, nodes, _several(labels), _several(features), options)
+        network, given = load(graph, nodes, sources, _several(features), options)
+    if sources and all(isinstance(source, GivenLabels) and source.only_positives for source in sources):
+        given.only_positives = True
     _report_leaks(network, given)
     return network, given
 
@@ -98,7 +114,7 @@ def _report_leaks(network: Network, labels: GivenLabels) -> None:
     """Add to the reading what every command will find."""
     facts = network.reading.facts
     facts |= {"likely_leaks": [], "warnings": []}
-    if labels and network.features:
+    if labels and network.features and facts["label_kind"] == "classes":
         leaks = find_leaks(network, Labels.of(network, labels))
         facts |= {"likely_leaks": leaks.likely, "warnings": leaks.warnings}
         for found in leaks.unused:
@@ -120,33 +136,60 @@ def _on_cluster(
             f"{option('features')}, {option('only')} and {option('edges_where')} run on one machine. "
             f"Apply them to the files first."
         )
+    if len(options.targets) > 1:
+        raise InputError(
+            "Several target columns run on one machine. Join them into one column of tags first."
+        )
     with connect(client):
         from nodewise.cluster.reading import read_on_cluster
 
         return read_on_cluster(client, graph, nodes, labels, options, scratch)
 
 
+def _label_sources(labels: Any) -> list[Any]:
+    """A collection of plain values is one source, a list of ids, unless they all name files."""
+    collected = isinstance(labels, list | tuple | set | frozenset | range | np.ndarray | pd.Index)
+    if not collected:
+        return _several(labels)
+    items = sorted(labels, key=str) if isinstance(labels, set | frozenset) else list(labels)
+    are_plain = all(isinstance(item, str | int | float | np.generic) for item in items)
+    if not are_plain or all(map(_names_a_file, items)):
+        return items
+    return [pa.table({"id": cells_of(items)})]
+
+
+def _names_a_file(item: Any) -> bool:
+    if not isinstance(item, str) or not item:
+        return False
+    try:
+        return bool(_FILE_NAME.fullmatch(item)) or Path(item).expanduser().exists()
+    except (OSError, RuntimeError):  # too long for a path, or ~ before a name that is no user's
+        return False
+
+
 def _several(given: Any) -> list[Any]:
-    return [] if given is None else list(given) if isinstance(given, list | tuple | set) else [given]
+    return (
+        [] if given is None else list(given) if isinstance(given, list | tuple | set | pd.Index) else [given]
+    )
 
 
 def _options(keywords: Mapping[str, Any]) -> Options:
     """``read``'s keywords as text, whatever types the caller holds them in."""
     values: dict[str, Any] = {}
     for field in fields(Options):
-        name, given, kind = field.name, keywords[field.name], field.metadata["kind"]
+        name, given, kind = field.name, keywords[keyword_of(field)], field.metadata["kind"]
         values[name] = given if kind == "switch" else _texts(given) if kind == "texts" else _one(name, given)
     if values["decimal"] not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {values['decimal']!r}.")
+    values["targets"] = tuple(dict.fromkeys(values["targets"]))
     return Options(**values)
 
 
 def _one(keyword: str, given: Any) -> str | None:
     texts = list(dict.fromkeys(_texts(given)))
     if len(texts) > 1:
-        remedy = "Run once for each." if keyword == "target" else "Keep one."
         raise InputError(
-            f"{option(keyword)} takes one value, but got {' and '.join(map(repr, texts))}. {remedy}"
+            f"{option(keyword)} takes one value, but got {' and '.join(map(repr, texts))}. Keep one."
         )
     return texts[0] if texts else None
 

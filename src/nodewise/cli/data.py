@@ -14,7 +14,7 @@ import click
 from nodewise.cli import output
 from nodewise.errors import at_terminal, option
 from nodewise.io.formats import split_sheet
-from nodewise.io.options import Options
+from nodewise.io.options import Options, keyword_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 _FILE_OPTIONS = {
-    "labels": "A table of id and label, or a labelling store. Repeatable.",
+    "labels": "A table of id and label, a list of positive ids, or a labelling store. Repeatable.",
     "features": "JSON {id: [tokens]}, a matrix or another table. Repeatable.",
 }
-_KEYWORDS = [*_FILE_OPTIONS, *(field.name for field in fields(Options))]
+_KEYWORDS = [*_FILE_OPTIONS, *map(keyword_of, fields(Options))]
 
 report_option = click.option(
     "--report", metavar="FILE.html", help="Also write a report that opens in any browser."
@@ -55,7 +55,9 @@ class Data:
         """Read the input, and say what was understood."""
         from nodewise.api.read import read
 
-        self._loaded = read(self.graph, self.nodes, **self.options)
+        # As text, a mistyped file name could pass for an id.
+        options: dict[str, Any] = self.options | {"labels": [*map(Path, self.options.get("labels", ()))]}
+        self._loaded = read(self.graph, self.nodes, **options)
         if not self.as_json:
             click.echo(f"{self._loaded[0].reading}\n", err=True)
         return self._loaded
@@ -148,12 +150,12 @@ def data_options(command: Command) -> Command:
 
 
 def _flag(field: Field[Any]) -> Callable[[Command], Command]:
-    about = field.metadata
+    about, keyword = field.metadata, keyword_of(field)
     with at_terminal():
-        flag, opposite = option(field.name), option(field.name, False)
+        flag, opposite = option(keyword), option(keyword, False)
     if about["kind"] == "switch":
         flag += f"/{opposite}" if field.default is None else ""
         return click.option(flag, is_flag=True, default=field.default, help=about["help"])
     kind = click.Choice(about["choices"], case_sensitive=False) if about.get("choices") else None
     # Every repeat is passed on, so that a second value is refused where click would keep the last.
-    return click.option(flag, type=kind, metavar=about["metavar"], multiple=True, help=about["help"])
+    return click.option(flag, keyword, type=kind, metavar=about["metavar"], multiple=True, help=about["help"])

@@ -78,12 +78,15 @@ class ClusterNetwork(Network):
     def map_features(self, encode: Callable[[Features], Any]) -> Block:
         buckets, options, columns = self.buckets, self._options, dict(self._sample.columns)
         kinds = {} if self._sample.table is None else dict(self._sample.table.dtypes)
+        chosen = {name: column.role for name, column in columns.items() if column.chosen}
 
         def of_partition(partition: int) -> Any:
             stored = buckets.gather("table", partition)
             table = Table.of("The node table", {name: stored[name] for name in kinds}, len(stored))
             values = {
-                name: as_series(table.text(at) if kinds[name] == "str" else typed(table, at, options))
+                name: as_series(
+                    table.text(at) if kinds[name] == "str" else typed(table, at, options, chosen.get(name))
+                )
                 for at, name in enumerate(kinds)
             }
             return encode(Features(pd.DataFrame(values, index=range(len(stored))), (), columns))

@@ -28,7 +28,7 @@ from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.bipartite import Sides
 from nodewise.io.assemble.load import load
-from nodewise.io.assemble.summary import Reading
+from nodewise.io.assemble.summary import Reading, label_facts
 from nodewise.io.graphs.edge_list import end_columns, from_table
 from nodewise.io.graphs.end_names import Ends
 from nodewise.io.graphs.lone_table import is_node_table
@@ -161,7 +161,7 @@ def _interpret(
     if at is None and options.target is not None and not label_sources:
         at = find_column(options.target, names, "The node table", "target")
     target = None if at is None else names[at]
-    options = replace(options, target=target or options.target)
+    options = replace(options, targets=(target,) if target else options.targets)
 
     def labelled(partition: int) -> Any:
         table = buckets.gather("table", partition)
@@ -172,16 +172,18 @@ def _interpret(
     named = [network.find(ids) for source in label_sources for ids in _possible_ids(source, options)]
     with_labels = np.setdiff1d(np.concatenate([given, sample[:1], *named]), [-1])
     labelled_rows = network.table_rows(with_labels, [ID, target] if target else [ID])
-    label_reader, labels = _read_rows(labelled_rows, label_sources, replace(options, ignore=(), group=None))
+    label_reader, labels = _read_rows(
+        labelled_rows, label_sources, replace(options, ignore=(), roles=(), group=None)
+    )
 
     sample_reader, _ = _read_rows(
-        network.table_rows(sample), [], replace(options, target=target, as_classes=True)
+        network.table_rows(sample), [], replace(options, targets=(target,) if target else (), as_classes=True)
     )
     network.read_features_as(sample_reader.features, options)
     network.group = sample_reader.group
     of_labels, of_sample = (reader.reading.facts for reader in (label_reader, sample_reader))
     notes = [*of_labels["notes"], *of_sample["notes"]]
-    kept = {name: of_labels[name] for name in ("target", "labelled", "classes", "encodings")}
+    kept = {name: of_labels[name] for name in (*label_facts(GivenLabels(), "classes"), "encodings")}
     return labels, of_sample | kept | {"notes": list(dict.fromkeys(notes))}
 
 

@@ -1,7 +1,8 @@
 """What each column of a node table is good for, judged from its own values and never from labels."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -11,9 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
+from nodewise.data.codes import Named, named_as, shaped_as_codes
 from nodewise.data.spelling import Spellings
+from nodewise.errors import InputError, did_you_mean, option
 
-_LISTS = (list, tuple, set, frozenset, np.ndarray)
+LISTS = (list, tuple, set, frozenset, np.ndarray)
 _JUDGED_ROWS = 20_000
 _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)($|\W)|^unnamed)|[a-z](Id|ID)$")
 _LAYOUT = {"x", "y", "z", "r", "g", "b", "size", "color", "colour"}
@@ -26,7 +29,16 @@ class Role(StrEnum):
     TEXT = "text"
     TOKENS = "tokens"
     VECTOR = "vector"
+    LINK = "link"
     IGNORED = "ignored"
+
+    @staticmethod
+    def chosen(word: str) -> "Role":
+        """The role that a user asks for."""
+        choices = [role.value for role in Role if role not in (Role.VECTOR, Role.IGNORED)]
+        if (folded := str(word).strip().lower()) not in choices:
+            raise InputError(f"{option('roles')} has no role {word!r}. {did_you_mean(folded, choices)}")
+        return Role(folded)
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,8 @@ class Column:
     """What stands between the tokens of one cell."""
     case_matters: bool = False
     """Whether categories such as the genotypes AA, Aa and aa differ by their case alone."""
+    chosen: bool = False
+    """Whether the user gave the role."""
 
     def __str__(self) -> str:
         return f"{self.role} ({self.reason})" if self.reason else str(self.role)
@@ -57,7 +71,7 @@ def sample_rows(count: int, limit: int) -> Array | slice:
 def as_arrow(values: "pd.Series[Any]") -> Any:
     """One Arrow array of text, or of lists of text. Missing values are null."""
     if values.dtype == object:
-        if any(isinstance(cell, _LISTS) for cell in values):
+        if any(isinstance(cell, LISTS) for cell in values):
             return pa.array([_as_tokens(cell) for cell in values], pa.list_(pa.large_string()))
     elif isinstance(values.dtype, pd.ArrowDtype) and hasattr(values.dtype.pyarrow_dtype, "value_field"):
         return as_arrow(values.astype(object))
@@ -67,10 +81,10 @@ def as_arrow(values: "pd.Series[Any]") -> Any:
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-def _as_tokens(cell: Any) -> list[str]:
-    if isinstance(cell, _LISTS):
+def _as_tokens(cell: Any) -> list[str] | None:
+    if isinstance(cell, LISTS):
         return [str(token) for token in cell]
-    return [] if pd.isna(cell) else [str(cell)]
+    return None if pd.isna(cell) else [str(cell)]
 
 
 def layout_columns(names: list[str]) -> list[str]:
@@ -80,8 +94,8 @@ def layout_columns(names: list[str]) -> list[str]:
     return [name for name in names if name.casefold() in _LAYOUT] if drawn else []
 
 
-def roles_of(table: pd.DataFrame) -> dict[str, Column]:
-    """The role of every column. A sample of the rows gives the same answer as a rule."""
+def roles_of(table: pd.DataFrame, chosen: Mapping[str, Role] | None = None) -> dict[str, Column]:
+    """The role of every column, found or ``chosen``. A sample of the rows gives the same answer as a rule."""
     layout = layout_columns(list(table.columns))
     roles = dict.fromkeys(layout, ignored("layout"))
     # A bag of words has thousands of 0/1 columns, which are quicker to judge together.
@@ -90,7 +104,30 @@ def roles_of(table: pd.DataFrame) -> dict[str, Column]:
         values = small.to_numpy()
         varies = values.min(axis=0) < values.max(axis=0)
         roles |= dict.fromkeys(small.columns[varies], Column(Role.NUMBER))
+    roles |= {name: _as_chosen(name, table[name], role) for name, role in (chosen or {}).items()}
     return {name: roles.get(name) or role_of(name, table[name]) for name in table.columns.tolist()}
+
+
+def _as_chosen(name: str, values: "pd.Series[Any]", role: Role) -> Column:
+    if role == Role.LINK:
+        raise InputError(
+            f"{name!r} cannot be read as links. Give them as an edge list, "
+            f"or pass {option('roles', f'{name}=category')}."
+        )
+    filled = values.dropna()
+    if not len(filled):
+        return ignored("empty")
+    column = Column(role)
+    cells = as_arrow(filled.iloc[sample_rows(len(filled), _JUDGED_ROWS)])
+    if pa.types.is_list(cells.type):
+        if role != Role.TOKENS:
+            raise InputError(f"{name!r} holds lists, so its role can only be tokens.")
+    elif role == Role.CATEGORY:
+        column = _categories(cells)
+    elif role == Role.TOKENS:
+        marks = (mark for mark in "|;, " if pc.any(pc.match_substring(cells, mark)).as_py())
+        column = Column(role, separator=_token_separator(pc.unique(cells)) or next(marks, ";"))
+    return replace(column, chosen=True)
 
 
 def role_of(name: str, values: "pd.Series[Any]") -> Column:
@@ -150,12 +187,16 @@ def _role_of_numbers(name: str, values: "pd.Series[Any]") -> Column:
         # A tick-box column: one value where it applies, and blank elsewhere.
         return Column(Role.CATEGORY) if 1 < len(numbers) < len(values) else ignored("constant")
     counts_rows = len(numbers) >= 20 and lowest in (0, 1) and highest - lowest == len(numbers) - 1
-    if (counts_rows or _NAMED_AS_ID.search(name)) and (numbers == np.round(numbers)).all():
-        distinct = len(pd.unique(numbers))
-        if distinct > 0.95 * len(numbers):
+    named, named_as_id = named_as(name), bool(_NAMED_AS_ID.search(name))
+    may_be_codes = named == Named.CODE or (named != Named.QUANTITY and lowest >= 10_000)
+    if (counts_rows or named_as_id or may_be_codes) and (numbers == np.round(numbers)).all():
+        distinct = np.unique(numbers)
+        if (counts_rows or named_as_id or named == Named.CODE) and len(distinct) > 0.95 * len(numbers):
             return ignored("identifier")
-        if not counts_rows and not name.casefold().endswith("index"):
+        if named_as_id and not counts_rows and not name.casefold().endswith("index"):
             return Column(Role.CATEGORY)  # such as store_id, whose order means nothing
+        if may_be_codes and (named == Named.CODE or shaped_as_codes(distinct, len(numbers))):
+            return Column(Role.CATEGORY)
     return Column(Role.NUMBER)
 
 

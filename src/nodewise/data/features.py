@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,10 +13,17 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array
-from nodewise.data.arrow import NO_TEXT
+from nodewise.data.arrow import NO_TEXT, Cells
 from nodewise.data.columns import Column, Role, as_arrow, roles_of
-from nodewise.data.values import Context, UnclearDateError, as_series, interpret
-from nodewise.errors import InputError, did_you_mean
+from nodewise.data.values import (
+    Context,
+    UnclearDateError,
+    as_series,
+    interpret,
+    required_dates,
+    required_numbers,
+)
+from nodewise.errors import InputError, did_you_mean, option
 
 _log = logging.getLogger("nodewise")
 
@@ -58,10 +65,8 @@ class Features:
             object.__setattr__(self, "columns", roles_of(self.table))
 
     @staticmethod
-    def of(features: Any, ids: pd.Index) -> "Features":
-        """A copy of a frame or matrix, in the order of ``ids``."""
-        if features is None or isinstance(features, Features):
-            return Features() if features is None else features
+    def of(features: Any, ids: pd.Index, roles: Mapping[str, str] | None = None) -> "Features":
+        """A copy of a frame or matrix, in the order of ``ids``. ``roles`` overrides those of some columns."""
         if isinstance(features, pd.Series):
             features = features.to_frame()
         elif type(features).__module__.startswith("polars."):
@@ -69,22 +74,26 @@ class Features:
         if isinstance(features, pd.DataFrame):
             table = _aligned(features, ids).infer_objects()
             table.columns = pd.Index(distinct_names(map(str, features.columns)))
-            return Features(table=_with_plain_types(table))
+            chosen = {
+                _own_name(name, table.columns): Role.chosen(role) for name, role in (roles or {}).items()
+            }
+            table = _with_plain_types(table, chosen)
+            return Features(table, (), roles_of(table, chosen))
+        if roles:
+            raise InputError("Roles are for the columns of a frame. Give the features as a pandas.DataFrame.")
+        if features is None or isinstance(features, Features):
+            return Features() if features is None else features
         matrix = Matrix.of(features)
         _check_length(matrix.values.shape[0], ids)
         return Features(matrices=(matrix,) if matrix.values.shape[1] else ())
 
     def named(self, *roles: Role) -> list[str]:
-        """The table's columns that have one of these roles."""
-        return [name for name, column in self.columns.items() if column.role in roles]
+        """The table's columns that have one of these roles. Sorted, so that their order changes nothing."""
+        return sorted(name for name, column in self.columns.items() if column.role in roles)
 
     def column_named(self, name: str) -> str:
         """The table's own spelling of a column's name."""
-        for spell in (str, str.casefold):
-            if found := [own for own in self.columns if spell(own) == spell(str(name))]:
-                return found[0]
-        remedy = did_you_mean(str(name), self.columns) if self.columns else "There is no node table."
-        raise InputError(f"There is no column {name!r}. {remedy}")
+        return _own_name(name, list(self.columns))
 
     @property
     def row_count(self) -> int:
@@ -109,6 +118,22 @@ class Features:
         return f"{count:,} feature column{'s' * (count > 1)}" if count else "no features"
 
 
+def _own_name(name: str, names: Collection[str]) -> str:
+    for spell in (str, str.casefold):
+        if found := [own for own in names if spell(own) == spell(str(name))]:
+            return found[0]
+    remedy = did_you_mean(str(name), names) if len(names) else "There is no node table."
+    raise InputError(f"There is no column {name!r}. {remedy}")
+
+
+def in_role(text: Cells, role: Role, context: Context) -> Cells:
+    """Trimmed text in the type that a role, which the user chose, calls for."""
+    remedy = f"Correct it, or leave out {option('roles', f'{context.name}={role}')}."
+    if role == Role.NUMBER:
+        return pa.array(required_numbers(text, context, remedy), from_pandas=True)
+    return required_dates(text, context, remedy) if role == Role.DATE else text
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """The names, with a number after each repeat."""
     seen: Counter[str] = Counter()
@@ -122,11 +147,13 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
+def _with_plain_types(table: pd.DataFrame, chosen: Mapping[str, Role]) -> pd.DataFrame:
     """Text that spells numbers or dates, and objects that are such, get types that can be measured."""
     texts = {}
-    for name in table.columns[[kind.kind == "O" for kind in table.dtypes]]:
-        held = pd.api.types.infer_dtype(table[name])
+    fitting = {Role.NUMBER: "biuf", Role.DATE: "mM"}
+    misfits = {name for name, role in chosen.items() if table[name].dtype.kind not in fitting.get(role, "")}
+    for name in table.columns[[kind.kind == "O" or name in misfits for name, kind in table.dtypes.items()]]:
+        held = "string" if name in misfits else pd.api.types.infer_dtype(table[name])
         if held == "decimal":
             table[name] = table[name].astype(float)
         elif held in ("date", "datetime"):
@@ -143,6 +170,9 @@ def _with_plain_types(table: pd.DataFrame) -> pd.DataFrame:
             lambda row: f"row {row}",
             lambda note: _log.warning("Note: %s.", note),
         )
+        if name in chosen:
+            table[name] = as_series(in_role(text, chosen[name], context))
+            continue
         try:
             cells = interpret(text, context)
         except UnclearDateError:

@@ -35,6 +35,7 @@ class Network:
         only: a mask of the nodes to predict and suggest. The others still pass information on.
         group: the column of ``features`` that says which nodes belong together, such as a household
             or a site. Validation then hides whole groups.
+        roles: overrides what columns of ``features`` are taken for, as in ``{"zip": "category"}``.
         reading: what was understood of the input; ``nodewise.read`` supplies it.
     """
 
@@ -54,6 +55,7 @@ class Network:
         *,
         only: Array | None = None,
         group: str | None = None,
+        roles: dict[str, str] | None = None,
         reading: Any = None,
     ) -> None:
         if isinstance(adjacency, pd.DataFrame) and set(adjacency.index) == set(adjacency.columns):
@@ -61,7 +63,9 @@ class Network:
             adjacency = adjacency[adjacency.index]
         self.adjacency: Sparse = clean_adjacency(adjacency, directed)
         self._index = _as_index(ids, len(self))
-        self._set_up(LocalRows(len(self)), directed, Features.of(features, self._index), only, group, reading)
+        self._set_up(
+            LocalRows(len(self)), directed, Features.of(features, self._index, roles), only, group, reading
+        )
 
     def _set_up(
         self,

@@ -1,6 +1,5 @@
 """Numbers, dates and truth values in the spellings that people use, in files and frames alike."""
 
-import itertools
 import re
 import warnings
 from collections.abc import Callable, Iterable
@@ -14,11 +13,12 @@ import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
 from nodewise.data.arrow import NO_TEXT, Cells, mask_of, whole_if_exact
+from nodewise.data.codes import Named, named_as
 from nodewise.data.spelling import MISSING
 from nodewise.errors import InputError, option
 
 GAPS = pa.array([*MISSING, "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "<na>", "nat"])
-_TRUE, _FALSE = pa.array(["true", "yes", "wahr", "vrai"]), pa.array(["false", "no", "falsch", "faux"])
+TRUE, FALSE = pa.array(["true", "yes", "wahr", "vrai"]), pa.array(["false", "no", "falsch", "faux"])
 _WITH_POINT = (
     r"^[-+]?(([1-9]\d{0,2}(,\d{2,3})*,\d{3}|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$|(?i)^[-+]?inf(inity)?$"
 )
@@ -52,6 +52,11 @@ class Context:
     decimal: str | None = None
     day_first: bool | None = None
 
+    @staticmethod
+    def alone(name: str, place: Callable[[int], str] = "row {}".format) -> "Context":
+        """For values that stand in no table."""
+        return Context(name, lambda _: (), place, lambda _: None)
+
 
 def interpret(text: Cells, context: Context) -> Cells:
     """Trimmed text as numbers, dates or truth values if its cells are such, and otherwise as it is."""
@@ -61,17 +66,49 @@ def interpret(text: Cells, context: Context) -> Cells:
     sample = filled.take(np.arange(0, len(filled), max(1, len(filled) // _SAMPLE)))
     if not len(sample) or has_leading_zeros(sample):
         return text
-    if pc.is_in(pc.utf8_lower(sample[:1]), pa.concat_arrays([_TRUE, _FALSE]))[0].as_py():
-        truth, untruth = pc.is_in(folded, _TRUE), pc.is_in(folded, _FALSE)
+    if pc.is_in(pc.utf8_lower(sample[:1]), pa.concat_arrays([TRUE, FALSE]))[0].as_py():
+        truth, untruth = pc.is_in(folded, TRUE), pc.is_in(folded, FALSE)
         if pc.sum(truth).as_py() + pc.sum(untruth).as_py() == len(filled):
             return pc.if_else(pc.is_valid(known), truth, None)
     if _share(sample, _DATE) >= 0.9:
         return _mostly(known, _dates(known, context), "date", context) or text
     if _share(_bare(sample), f"{_WITH_COMMA}|{_WITH_POINT}") >= 0.7:
         values = numbers_in(known, context)
+        if named_as(context.name) == Named.CODE and np.isfinite(values).sum() < len(filled):
+            return text  # 98101-1234 is a postcode like the others, and no stray cell
         found = _mostly(known, pa.array(values, from_pandas=True), "number", context)
         return text if found is None else whole_if_exact(found)
     return text
+
+
+def required_numbers(text: Cells, context: Context, remedy: str, finite: bool = False) -> Array:
+    """Text that must be numbers. Gaps are NaN, and any other cell is an error that ends in ``remedy``."""
+    known = without_gaps(text)
+    values = numbers_in(known, context)
+    _refuse_unread(known, ~np.isfinite(values) if finite else np.isnan(values), "number", context, remedy)
+    return values
+
+
+def required_dates(text: Cells, context: Context, remedy: str) -> Cells:
+    """Text that must be dates, so that 2024, 2024-01 and 20240131 are such too."""
+    known = spelt = without_gaps(text)
+    for pattern, in_full in (
+        (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
+        (r"^(\d{4})[-/]?(\d\d)$", r"\1-\2-01"),
+        (r"^(\d{4})$", r"\1-01-01"),
+    ):
+        spelt = pc.replace_substring_regex(spelt, pattern, in_full)
+    dates = _dates(spelt, context)
+    _refuse_unread(known, mask_of(pc.is_null(dates)), "date", context, remedy)
+    return dates
+
+
+def _refuse_unread(text: Cells, unread: Array, kind: str, context: Context, remedy: str) -> None:
+    if len(bad := np.flatnonzero(unread & mask_of(pc.is_valid(text)))):
+        raise InputError(
+            f"{context.place(bad[0])}: {context.name} is {text[bad[0]].as_py()[:60]!r}, which is not a "
+            f"{kind}. {remedy}"
+        )
 
 
 def without_gaps(text: Cells) -> Cells:
@@ -183,13 +220,10 @@ def _is_day_first(text: Cells, context: Context) -> bool:
         return False
     if context.day_first is not None:
         return context.day_first
-    for cells in itertools.chain([text], context.table(slice(None))):
-        parts = pc.extract_regex(cells, _DAY_AND_MONTH).drop_null()
-        first, second = (
-            pc.max(parts.field(name).cast(pa.int8())).as_py() or 0 for name in ("first", "second")
-        )
-        if (first > 12) != (second > 12):
-            return bool(first > 12)
+    # Its own dates decide; failing that, the table's, if they agree.
+    for columns in ([text], context.table(slice(None))):
+        if len(orders := {_evident_order(cells) for cells in columns} - {None}) == 1:
+            return bool(orders.pop())
     row = int(numeric.argmax())
     if re.match(r"\d+\.", example := text[row].as_py()):
         return True
@@ -198,6 +232,13 @@ def _is_day_first(text: Cells, context: Context) -> bool:
         "month first, and the other dates do not settle it. "
         f"Pass {option('day_first', True)} or {option('day_first', False)}."
     )
+
+
+def _evident_order(text: Cells) -> bool | None:
+    """Whether the day comes first, if a day after the 12th tells."""
+    parts = pc.extract_regex(text, _DAY_AND_MONTH).drop_null()
+    first, second = (pc.max(parts.field(name).cast(pa.int8())).as_py() or 0 for name in ("first", "second"))
+    return bool(first > 12) if (first > 12) != (second > 12) else None
 
 
 def _mostly(text: Cells, parsed: Cells, kind: str, context: Context) -> Cells | None:

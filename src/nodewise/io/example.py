@@ -1,9 +1,10 @@
 """A made-up phone company's customers: who calls whom, and what the company knows of each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from nodewise.compute.types import Array
 
@@ -54,6 +55,12 @@ _FIRST_NAMES = """Ada Amir Bea Bruno Chen Cora Dara Dev Eli Esme Farah Finn Gus 
 Kofi Lena Luis Mateo Mei Nia Noor Omar Otto Pia Ravi Rosa Sara Sven Tara Tom Uma Vik Wen Yara Zoe"""
 _LAST_NAMES = """Adeyemi Ali Berg Brown Costa Das Diaz Evans Fischer Fox Gupta Haddad Hill Ito Jones Kaya Khan
 Kim Lee Lopez Mensah Moreau Murphy Novak Okafor Park Patel Quinn Reid Rossi Sato Silva Singh Walsh Wu Young"""
+_INTERESTS = {
+    "family": ("films", "gaming"),
+    "business": ("travel", "news"),
+    "student": ("music", "gaming"),
+    "retired": ("news", "gardening"),
+}
 _CIRCLE = 12
 """The mean size of a circle of people who call each other."""
 
@@ -98,6 +105,37 @@ def customers(
         }
     )
     return edges, nodes, pd.Series(names[truth], index=ids)
+
+
+def other_labels(
+    edges: pd.DataFrame, nodes: pd.DataFrame, segments: "pd.Series[str]", labelled: int = 400, seed: int = 1
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Label files for some of the ``customers``: a skewed ``lifetime_value``, and ``interests`` as tags."""
+    rng, count = np.random.default_rng(seed), len(nodes)
+    ends = tuple(segments.index.get_indexer(pd.Index(edges[end])) for end in ("source", "target"))
+    calls = sp.csr_array((edges["weight"].to_numpy(float), ends), (count, count))
+    calls = calls + calls.T + sp.eye_array(count)
+
+    def shared_by_friends() -> Array:
+        taste = rng.normal(size=count)
+        for _ in range(3):
+            taste = calls @ taste / calls.sum(axis=1)
+        return np.asarray(taste / taste.std())
+
+    def sample(name: str, values: Any) -> pd.DataFrame:
+        rows = np.sort(rng.choice(count, labelled, replace=False))
+        return pd.DataFrame({"id": nodes["id"], name: values}).iloc[rows]
+
+    years = (pd.Timestamp("2025-01-01") - pd.to_datetime(nodes["joined"])).dt.days / 365
+    loyalty = np.exp(0.5 * shared_by_friends() + rng.normal(0, 0.25, count))
+    value = (12 * nodes["monthly_spend"] * years**0.5 * loyalty).round(2)
+
+    tags = np.array(sorted({"sport", *(tag for usual in _INTERESTS.values() for tag in usual)}))
+    keenness = np.array([np.isin(tags, _INTERESTS[segment]) for segment in segments]) * 1.5
+    keenness += np.column_stack([shared_by_friends() for _ in tags]) + rng.normal(0, 0.5, keenness.shape)
+    keenness[:, tags == "gaming"] += (nodes["plan"] == "unlimited").to_numpy(float)[:, None]
+    has = (keenness > 1.3) | (keenness == keenness.max(axis=1, keepdims=True))
+    return sample("lifetime_value", value), sample("interests", [";".join(tags[row]) for row in has])
 
 
 def _calls(rng: np.random.Generator, circle: Array, truth: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """What the user may say about the input: the one list behind the command line and ``nodewise.read``."""
 
-from dataclasses import dataclass, field
+from dataclasses import Field, dataclass, field
 from typing import Any
 
 from nodewise.io.formats import GRAPH_FORMATS
@@ -24,14 +24,22 @@ def _switch(help: str, default: bool | None = None) -> Any:
 class Options:
     """Each field is a flag of every command, and a keyword that ``nodewise.read`` must declare."""
 
-    target: str | None = _text("COLUMN", "The node column that holds the labels: a name, a number or `last`.")
+    targets: tuple[str, ...] = _texts(
+        "COLUMN", "The node column that holds the labels: a name, a number or `last`. Several give tags."
+    )
     id: str | None = _text(
         "COLUMN", "The node table's id column.  [default: the one that holds the edges' ends]"
     )
     ignore: tuple[str, ...] = _texts("COLUMN", "Do not use this node column; * is a wildcard. Repeatable.")
+    roles: tuple[str, ...] = _texts(
+        "COLUMN=ROLE", "Read a node column as a number, category, text, tokens or date. Repeatable."
+    )
     unlabelled: tuple[str, ...] = _texts("VALUE", "A value that means no label, as an empty cell does.")
     as_classes: bool = _switch(
-        "Take every target value as a class: measurements too, and Aa apart from AA.", default=False
+        "Take every target value as a class: measurements and a;b too, and Aa apart from AA.", default=False
+    )
+    multi_label: bool = _switch(
+        "The labels are tags: a node may have several, in one cell or in repeated rows.", default=False
     )
     only: tuple[str, ...] = _texts(
         "CONDITION", "Predict and suggest only these nodes, as in type=account or 'age>=18'."
@@ -57,3 +65,13 @@ class Options:
     encoding: str | None = _text("NAME", "The text files' encoding, if not UTF-8, UTF-16 or cp1252.")
     decimal: str | None = _text("[.|,]", "The decimal mark, where 1,234 leaves it open.", (".", ","))
     day_first: bool | None = _switch("How to read 01/02/2024, where other dates leave it open.")
+
+    @property
+    def target(self) -> str | None:
+        """The first target column, which is enough to recognise the table that holds them."""
+        return self.targets[0] if self.targets else None
+
+
+def keyword_of(option: Field[Any]) -> str:
+    """What ``nodewise.read`` calls a field of ``Options``."""
+    return "target" if option.name == "targets" else option.name

@@ -22,14 +22,16 @@ def command(folder: Path) -> None:
     The files go to DIR, by default nodewise-demo. No file that is there already is changed.
     """
     from nodewise.api.classify import classify
-    from nodewise.io.example import customers
+    from nodewise.io.example import customers, other_labels
     from nodewise.io.write.tables import write_result
     from nodewise.report import write_report
 
     edges, nodes, truth = customers()
-    tables = {folder / "edges.csv": edges, folder / "nodes.csv": nodes}
+    value, interests = other_labels(edges, nodes, truth)
+    tables = {"edges.csv": edges, "nodes.csv": nodes, "value.csv": value, "interests.csv": interests}
     contents = {
-        path: table.to_csv(index=False, lineterminator="\n").encode() for path, table in tables.items()
+        folder / name: table.to_csv(index=False, lineterminator="\n").encode()
+        for name, table in tables.items()
     }
     for path, content in contents.items():
         if not _is_free(path, content):
@@ -38,8 +40,9 @@ def command(folder: Path) -> None:
                 "nodewise demo DIR"
             )
     folder.mkdir(parents=True, exist_ok=True)
-    graph, table = (_save(path, content) for path, content in contents.items())
-    click.echo(f"Wrote {graph} and {table}: {len(nodes):,} made-up customers and who calls whom.\n", err=True)
+    graph, table, numbers, tags = (_save(path, content) for path, content in contents.items())
+    click.echo(f"Wrote {graph} and {table}: {len(nodes):,} made-up customers and who calls whom.", err=True)
+    click.echo(f"{numbers} and {tags} hold a number and tags to try next.\n", err=True)
 
     data = Data(str(graph), str(table), target="segment")
     network, labels = data.load()

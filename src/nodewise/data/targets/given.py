@@ -1,8 +1,13 @@
 """Labels as users hold them: a dict from id to value."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
+
+from nodewise.errors import InputError
+
+POSITIVE = "positive"
+"""The class of the nodes in a plain list of ids."""
 
 
 class Origin(IntEnum):
@@ -17,14 +22,15 @@ class Origin(IntEnum):
 
 
 class GivenLabels(dict[Any, Any]):
-    """A dict from id to class that also knows its column's name and where each label came from.
+    """A dict from id to label that also knows its column's name and where each label came from.
 
     Args:
-        labels: each labelled id's class.
+        labels: each labelled id's class, list of tags or number.
         origins: how the nodes were chosen, where they did not come with the data.
         name: what the labels say, such as ``"segment"``.
         as_classes: take every value as a class, even if the values look like a measurement or differ
             only in case.
+        only_positives: the labels all have one class, and the other nodes are to be ranked by it.
     """
 
     def __init__(
@@ -34,11 +40,38 @@ class GivenLabels(dict[Any, Any]):
         name: str = "label",
         *,
         as_classes: bool = False,
+        only_positives: bool = False,
     ) -> None:
         super().__init__(labels)
         self.origins = dict(origins or {})
         self.name = name
         self.as_classes = as_classes
+        self.only_positives = only_positives
 
     def copy(self) -> "GivenLabels":
-        return GivenLabels(self, self.origins, self.name, as_classes=self.as_classes)
+        return GivenLabels(
+            self, self.origins, self.name, as_classes=self.as_classes, only_positives=self.only_positives
+        )
+
+
+def note_on_unknown_ids(unknown: Sequence[Any], count: int, known: Sequence[Any], place: str = "") -> str:
+    """A few labelled ids that the network lacks are skipped with this note. Most of them are an error.
+
+    Args:
+        unknown: the distinct labelled ids that the network lacks.
+        count: the number of distinct labelled ids, with those.
+        known: some of the network's ids.
+        place: where the unknown ids stand, for the error.
+    """
+    lacking = f"{len(unknown):,} of {count:,} labelled ids"
+    if len(unknown) > count / 2:
+        raise InputError(
+            f"{place}{': ' * bool(place)}{lacking} are not in the network ({_some(unknown)}). "
+            f"Its ids look like {_some(known)}. "
+            "Write the ids the same way in both (a spreadsheet drops leading zeros and rounds long numbers)."
+        )
+    return f"skipped {lacking}, which the network lacks ({_some(unknown)})"
+
+
+def _some(ids: Sequence[Any]) -> str:
+    return ", ".join(repr(str(node)[:40]) for node in ids[:3]) + ", ..." * (len(ids) > 3)

@@ -116,6 +116,7 @@ def _encode(values: "pd.Series[Any]", name: str, as_classes: bool) -> tuple[Arra
     codes, kept, notes = as_class_codes(
         codes,
         [str(value) for value in found],
+        name=name,
         subject="The target" if name == "label" else repr(name),
         as_classes=as_classes,
         insist="nodewise.GivenLabels(labels, as_classes=True)",

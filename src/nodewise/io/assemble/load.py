@@ -1,6 +1,5 @@
 """From a graph, tables and label files to a network and its labels."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +9,14 @@ from nodewise.data import GivenLabels, Network
 from nodewise.data.features import Matrix
 from nodewise.errors import InputError
 from nodewise.io import store
-from nodewise.io.assemble import given_labels
+from nodewise.io.assemble import given_labels, label_columns
 from nodewise.io.assemble.bipartite import with_kinds_apart
 from nodewise.io.assemble.edges import link
 from nodewise.io.assemble.feature_files import placed, read_features
 from nodewise.io.assemble.node_columns import Joined, NodeColumns
 from nodewise.io.assemble.node_table import Keyed, keyed, merged
 from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders, to_predict
-from nodewise.io.assemble.summary import Reading
+from nodewise.io.assemble.summary import Reading, label_facts
 from nodewise.io.formats import split_sheet
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.graphs.read import read_graph
@@ -54,13 +53,12 @@ def load(
 
     joined, matrices = _gather(graph, nodes, feature_sources, options, notes)
     columns = NodeColumns(joined, len(ids), graph.origin, options)
-    sources = [
-        given_labels.from_sheet(keyed(sheet, ids, "labels", options, graph.order), ids, options)
-        for sheet in sheets
-    ]
-    sources += [given_labels.from_store(path, ids, options.target) for path in stores]
+    sources = [label_columns.from_sheet(sheet, ids, options, graph.order) for sheet in sheets]
+    sources += [label_columns.from_store(path, ids, options) for path in stores]
     target = columns.target(ids, [source.name for source in sources])
-    labels = given_labels.combine([target, *sources] if target else sources, ids, originals, options, notes)
+    labels, kind = given_labels.combine(
+        [target, *sources] if target else sources, ids, originals, options, notes
+    )
     only = to_predict(graph, nodes, columns.only())
     features = columns.features(tuple(matrix for _, matrix in matrices), labels.name)
     links = link(graph, nodes.of_graph, len(ids), options)
@@ -95,7 +93,9 @@ def load(
         group=columns.group(),
         reading=reading,
     )
-    facts |= _label_facts(network, labels, notes)
+    if network.only is not None:
+        notes.append(f"the results are limited to {counted(int(network.only.sum()), 'node')}")
+    facts |= label_facts(labels, kind)
     return network, labels
 
 
@@ -110,15 +110,8 @@ def _gather(
     for source in sources:
         found = read_features(source, nodes.ids, row_orders(graph, nodes), options, notes)
         if isinstance(found, Table):
-            rows = merged(keyed(found, nodes.ids, "features", options, graph.order))
+            rows = merged(keyed(found, nodes.ids, "features", options, graph.order), options)
             joined.append(Joined.by_id(rows, nodes.ids))
         elif found.values.shape[1]:
             matrices.append((str(as_path(source) or "features"), found))
     return joined, matrices
-
-
-def _label_facts(network: Network, labels: GivenLabels, notes: list[str]) -> dict[str, Any]:
-    if network.only is not None:
-        notes.append(f"the results are limited to {counted(int(network.only.sum()), 'node')}")
-    classes = {str(name): count for name, count in Counter(labels.values()).most_common()}
-    return {"target": labels.name, "labelled": len(labels), "classes": classes}

@@ -15,7 +15,7 @@ from nodewise.data.columns import Role, ignored, roles_of
 from nodewise.data.features import Features, Matrix, distinct_names
 from nodewise.data.values import as_series
 from nodewise.errors import InputError, option
-from nodewise.io.assemble import given_labels
+from nodewise.io.assemble import label_columns
 from nodewise.io.assemble.node_table import Keyed
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import counted, locate, take
@@ -57,25 +57,29 @@ class NodeColumns:
             rows = np.full(count, -1)
             rows[part.nodes] = np.arange(len(part.nodes))
             self._rows[part] = None if np.array_equal(part.nodes, np.arange(count)) else rows
-        self._target: str | None = None
+        self._targets: list[str] = []
 
-    def target(self, ids: Cells, named_elsewhere: list[str]) -> given_labels.LabelColumn | None:
-        """The labels in the target column. It may be absent if the label files go by its name."""
-        wanted = self._options.target
-        if wanted is None:
+    def target(self, ids: Cells, named_elsewhere: list[str]) -> label_columns.LabelColumn | None:
+        """The labels in the target columns. Those may be absent if the label files go by their names."""
+        if not (wanted := self._options.targets):
             return None
-        elsewhere = not self._names or match_column(wanted, named_elsewhere) is not None
-        if named_elsewhere and elsewhere and match_column(wanted, self._names) is None:
+        elsewhere = not self._names or len(wanted) > 1 or match_column(wanted[0], named_elsewhere) is not None
+        if named_elsewhere and elsewhere and all(match_column(name, self._names) is None for name in wanted):
             return None
-        self._target = self._find(wanted, "target")
-        part, at = self._places[self._target]
-        return given_labels.from_column(part.rows, at, ids, self._options, part.nodes)
+        self._targets = list(dict.fromkeys(self._find(name, "target") for name in wanted))
+        parts, columns = zip(*(self._places[name] for name in self._targets), strict=True)
+        if len(set(parts)) > 1:
+            raise InputError(
+                f"The targets {', '.join(self._targets)} are in different tables. Put them in one."
+            )
+        return label_columns.from_columns(parts[0].rows, columns, ids, self._options, parts[0].nodes)
 
-    def target_values(self) -> "pd.Series[Any] | None":
-        if self._target is None:
-            return None
-        part, at = self._places[self._target]
-        return pd.Series(as_series(self._in_order(part, part.rows.table.text(at))), name=self._target)
+    def target_values(self) -> "tuple[pd.Series[Any], ...]":
+        return tuple(
+            pd.Series(as_series(self._in_order(part, part.rows.table.text(at))), name=name)
+            for name, (part, at) in self._places.items()
+            if name in self._targets
+        )
 
     def only(self) -> Array | None:
         if not self._options.only:
@@ -98,7 +102,7 @@ class NodeColumns:
         """The name of the column of groups, which stays in the table whatever its role."""
         if self._options.group is None:
             return None
-        if (name := self._find(self._options.group, "group")) == self._target:
+        if (name := self._find(self._options.group, "group")) in self._targets:
             raise InputError(
                 f"{name!r} is the target, so {option('group')} cannot take it. Name another column."
             )
@@ -109,30 +113,55 @@ class NodeColumns:
         matrices: tuple[Matrix, ...],
         label_name: str,
     ) -> Features:
-        reasons = self._set_aside(label_name)
+        chosen = self._chosen_roles()
+        reasons = {
+            name: reason
+            for name, reason in self._set_aside(label_name).items()
+            if name not in chosen or reason == option("ignore")
+        }
         values = {}
         for name, (part, at) in self._places.items():
-            if name != self._target:
+            if name not in self._targets:
                 table = part.rows.table
                 cells = (
                     table.text(at)
                     if reasons.get(name) == option("ignore")
-                    else typed(table, at, self._options)
+                    else typed(table, at, self._options, chosen.get(name))
                 )
                 values[name] = as_series(self._in_order(part, cells))
         if not values:
             return Features(None, matrices)
         frame = pd.DataFrame(values)
-        roles = roles_of(frame)
+        roles = roles_of(frame, {name: role for name, role in chosen.items() if name not in reasons})
         for name, reason in reasons.items():
             if name in roles and (roles[name].role != Role.IGNORED or reason == option("ignore")):
                 roles[name] = ignored(reason)
         return Features(frame, matrices, roles)
 
+    def _chosen_roles(self) -> dict[str, Role]:
+        chosen: dict[str, Role] = {}
+        for text in self._options.roles:
+            given, _, word = text.rpartition("=")
+            if not given.strip():
+                raise InputError(
+                    f"{option('roles', text)} needs a column and a role, "
+                    f"as in {option('roles', 'zip=category')}."
+                )
+            role = Role.chosen(word)
+            for name in self._meant(given.strip(), "roles"):
+                if name in self._targets and "*" not in given:
+                    raise InputError(
+                        f"{name!r} is the target, so {option('roles')} cannot take it. "
+                        f"See {option('as_classes', True)} and {option('multi_label', True)}."
+                    )
+                if chosen.setdefault(name, role) != role:
+                    raise InputError(f"{name!r} cannot be both {chosen[name]} and {role}. Keep one role.")
+        return {name: role for name, role in chosen.items() if name not in self._targets}
+
     def _set_aside(self, label_name: str) -> dict[str, str]:
         """Columns that are no features whatever their values, each with the reason."""
-        reasons, label = {}, fold(label_name)
-        results = {part for part in self._parts if given_labels.is_result(part.rows.table)}
+        reasons, labels = {}, {fold(name) for name in (label_name, *self._targets)} - {"label"}
+        results = {part for part in self._parts if label_columns.is_result(part.rows.table)}
         predicted = [name.removesuffix("predicted") for name in self._names if name.endswith("_predicted")]
         for name, (part, at) in self._places.items():
             own = part.rows.table.names[at]
@@ -141,21 +170,21 @@ class NodeColumns:
                 reasons[name] = "not a feature in this format"
             elif any(re.fullmatch(re.escape(prefix) + _RESULT_COLUMN, own) for prefix in prefixes):
                 reasons[name] = "an earlier prediction"
-            elif label != "label" and fold(own) == label:
+            elif fold(own) in labels:
                 reasons[name] = "named as the target"
             elif own.startswith("__index_level") or (at == 0 and re.fullmatch(r"unnamed[01]", fold(own))):
                 reasons[name] = "row numbers"
-        ignoring = (name for given in self._options.ignore for name in self._meant(given))
+        ignoring = (name for given in self._options.ignore for name in self._meant(given, "ignore"))
         return reasons | dict.fromkeys(ignoring, option("ignore"))
 
-    def _meant(self, given: str) -> list[str]:
-        """The columns that ``ignore`` names: one, several with commas, or those that fit a pattern."""
+    def _meant(self, given: str, keyword: str) -> list[str]:
+        """The columns that an option names: one, several with commas, or those that fit a pattern."""
         if "*" in given and (
             fit := [name for name in self._names if fnmatchcase(name.lower(), given.lower())]
         ):
             return fit
         names = [given] if match_column(given, self._names) is not None else given.split(",")
-        return [self._find(name.strip(), "ignore") for name in names]
+        return [self._find(name.strip(), keyword) for name in names]
 
     def _find(self, name: str, keyword: str) -> str:
         if not self._parts:

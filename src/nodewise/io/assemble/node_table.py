@@ -1,5 +1,6 @@
 """Tables with one row a node: finding their header and id column, and merging repeated rows."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from nodewise.compute.types import Array
 from nodewise.data.arrow import Cells, mask_of
 from nodewise.data.features import distinct_names
 from nodewise.data.spelling import is_number
+from nodewise.data.targets.class_rules import is_measurement, split_tags
 from nodewise.errors import InputError, option
 from nodewise.io.graphs.graph import can_name
 from nodewise.io.options import Options
@@ -69,9 +71,15 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
 
 def _with_own_ids(table: Table, options: Options) -> tuple[Table, int]:
     """With no graph to go by, the ids are a column that is named or looks so, or else the rows' numbers."""
-    target = None if options.target is None else match_column(options.target, table.names)
-    for at, name in enumerate(table.names):
-        if at == target or not (at == 0 or is_id_name(name) or name == ROW_LABELS):
+    targets = {match_column(target, table.names) for target in options.targets}
+
+    def preference(at: int) -> tuple[bool, bool, bool, str]:
+        name = table.names[at]
+        return fold(name) != "id", name == ROW_LABELS, not is_id_name(name), name
+
+    for at in sorted(range(len(table.names)), key=preference):
+        name = table.names[at]
+        if at in targets or not (at == 0 or is_id_name(name) or name == ROW_LABELS):
             continue
         text = table.text(at).drop_null()
         is_name = pc.all(pc.match_substring_regex(text, r"^(\S+ ){0,3}\S*\pL\S*$")).as_py()
@@ -99,7 +107,11 @@ def id_column(table: Table, known: Cells, holds: Holds, options: Options) -> int
     found = overlaps(
         table,
         known,
-        [at for at, name in enumerate(names) if name != ROW_LABELS and (name != options.target or at == 0)],
+        [
+            at
+            for at, name in enumerate(names)
+            if name != ROW_LABELS and (name not in options.targets or at == 0)
+        ],
     )
     needed = len(known) / 2 if holds == "nodes" else min(len(known), len(table)) / 2
     if max(found.values(), default=0) < needed and ROW_LABELS in names and not named:
@@ -178,7 +190,7 @@ def _has_header(table: Table, known: Cells, holds: Holds, options: Options) -> b
 
 
 def _refuse_labels_without_id(table: Table, gaps: Array, holds: Holds, options: Options) -> None:
-    wanted = {fold(options.target or ""), "label" if holds == "labels" else ""} - {""}
+    wanted = {*map(fold, options.targets), "label" if holds == "labels" else ""} - {""}
     for at in (at for at, name in enumerate(table.names) if fold(name) in wanted):
         if (lost := gaps & mask_of(pc.is_valid(table.text(at)))).any():
             raise InputError(
@@ -187,15 +199,46 @@ def _refuse_labels_without_id(table: Table, gaps: Array, holds: Holds, options: 
             )
 
 
-def merged(rows: Keyed, target: str | None = None) -> Keyed:
-    """One row an id. Repeated rows may fill each other's gaps, but not disagree."""
+def repeats_are_tags(nodes: Array, values: Array) -> bool:
+    """Whether so many nodes have several values that it is no mistake. Both are numbers, one for each row.
+
+    Rows that merely judge a node again, as a second opinion does, mostly agree.
+    """
+    pairs = np.unique(np.column_stack([nodes, values]), axis=0)
+    sizes = np.unique(pairs[:, 0], return_counts=True)[1]
+    differing, agreeing = len(pairs) - len(sizes), len(nodes) - len(pairs)
+    many = (sizes > 1).sum() >= max(5, 0.2 * len(sizes))
+    return bool(many and differing > 2 * agreeing and len(np.unique(values)) > 2)
+
+
+def _as_tags(table: Table, column: int, nodes: Array, values: Array, options: Options) -> Cells | None:
+    """Each node's values of a target column as one list, if they are tags."""
+    filled = np.flatnonzero(values >= 0)
+    cells = (table.columns[column] if is_list(table.columns[column]) else table.text(column)).take(filled)
+    if not (options.multi_label or is_list(cells)):
+        if options.as_classes or not repeats_are_tags(nodes[filled], values[filled]):
+            return None
+        spellings, counts = pc.value_counts(cells).flatten()
+        if is_measurement(spellings.to_pylist(), counts.to_numpy(), table.names[column]):
+            return None
+    markers = {marker.strip().lower() for marker in options.unlabelled}
+    tags: dict[int, list[object]] = defaultdict(list)
+    given = cells.to_pylist()
+    for node, cell, parts in zip(nodes[filled].tolist(), given, split_tags(given, ";|") or (), strict=True):
+        if str(cell).lower() not in markers:
+            tags[node] += parts
+    return pa.array([tags.get(node) for node in range(nodes.max() + 1)])
+
+
+def merged(rows: Keyed, options: Options) -> Keyed:
+    """One row an id. Repeated rows may fill each other's gaps and add tags, but not disagree."""
     codes, first = group(rows.ids)
     table = rows.table
     if len(first) == len(codes):
         return rows
-    columns = []
+    columns, targets = [], {match_column(table.resolve(name), table.names) for name in options.targets}
     for at, cells in enumerate(table.columns):
-        is_target = fold(table.names[at]) == fold(target or "")
+        is_target = at in targets
         values = group(pc.utf8_lower(table.text(at)) if is_target else table.text(at))[0]
         filled = np.flatnonzero(values >= 0)[::-1]
         chosen = np.full(len(first), -1)
@@ -203,10 +246,15 @@ def merged(rows: Keyed, target: str | None = None) -> Keyed:
         if not is_unnamed(table.names[at]) and len(
             clashes := filled[values[filled] != values[chosen[codes[filled]]]]
         ):
+            if is_target and (tags := _as_tags(table, at, codes, values, options)) is not None:
+                columns.append(tags)
+                continue
             pair = int(chosen[codes[clashes[-1]]]), int(clashes[-1])
             raise InputError(
                 f"{table.place(*pair)}: the node {rows.ids[pair[0]].as_py()!r} has two different values of "
                 f"{table.names[at]!r} ({examples(table.text(at).take(list(pair)))}). Keep one row."
+                + f" If a node may have several labels, pass {option('multi_label', True)}."
+                * is_target
             )
         columns.append(take(cells, chosen))
     table.note(f"merged {counted(len(codes) - len(first), 'repeated row')}")

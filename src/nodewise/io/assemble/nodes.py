@@ -66,7 +66,7 @@ def all_nodes(graph: Graph, table: Table | None, options: Options, notes: list[s
         raise InputError(
             f"{listed.table.origin} has column names but no rows. Export it again, or leave it out."
         )
-    listed = merged(listed, options.target)
+    listed = merged(listed, options)
     positions = locate(graph.ids, listed.ids).astype(np.intp)
     extra = np.flatnonzero(positions < 0)
     positions[extra] = len(listed.ids) + np.arange(len(extra))

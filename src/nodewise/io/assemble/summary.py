@@ -1,14 +1,16 @@
 """What was understood of the input."""
 
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from nodewise.data import GivenLabels
 from nodewise.errors import option
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.options import Options
@@ -22,8 +24,8 @@ class Reading:
     facts: dict[str, Any]
     inputs: tuple[Path, ...] = ()
     """The files that were read, which no output may replace."""
-    target: "pd.Series[Any] | None" = None
-    """The target column in node order, for formats that keep every attribute."""
+    targets: "tuple[pd.Series[Any], ...]" = ()
+    """The target columns in node order, for formats that keep every attribute."""
     graph: Graph | None = None
     """The graph as it was read, if it has attributes that the network has no use for."""
     options: Options = field(default_factory=Options)
@@ -63,10 +65,7 @@ class Reading:
             for role, names in sorted(by_role.items(), key=lambda item: item[0].startswith("ignored"))
         ]
         lines += [("" if at else "Columns", text) for at, text in enumerate(roles + facts["matrices"])]
-        classes = _listed((f"{name} {count:,}" for name, count in facts["classes"].items()), 10)
-        count = counted(len(facts["classes"]), "class", "classes")
-        labels = f"{facts['target']}: {facts['labelled']:,} labelled, {count} ({classes})"
-        lines.append(("Labels", labels if facts["labelled"] else "none"))
+        lines.append(("Labels", _labels_in_words(facts) if facts["labelled"] else "none"))
         if others := [
             f"{path}: {name}"
             for path, name in facts["encodings"].items()
@@ -78,6 +77,40 @@ class Reading:
         lines += [("" if at else "Notes", note) for at, note in enumerate(facts["notes"])]
         lines += [("" if at else "Warnings", text) for at, text in enumerate(facts.get("warnings", ()))]
         return "\n".join(_line(title, text) for title, text in lines)
+
+
+def label_facts(labels: GivenLabels, kind: str) -> dict[str, Any]:
+    """``classes`` counts the nodes of each class or tag, and ``numbers`` describes a measurement."""
+    values, numbers = list(labels.values()), None
+    if kind == "numbers":
+        numbers = dict(
+            zip(("lowest", "median", "highest"), np.quantile(values, [0, 0.5, 1]).tolist(), strict=True)
+        )
+    names = [] if numbers else values if kind == "classes" else [tag for tags in values for tag in tags]
+    return {
+        "target": labels.name,
+        "labelled": len(labels),
+        "label_kind": kind,
+        "classes": {str(name): count for name, count in Counter(names).most_common()},
+        "numbers": numbers,
+        "only_positives": labels.only_positives,
+    }
+
+
+def _labels_in_words(facts: dict[str, Any]) -> str:
+    if facts["only_positives"]:
+        return f"{counted(facts['labelled'], 'positive example')}, and no negative ones"
+    opening, counts = f"{facts['target']}: {facts['labelled']:,} labelled", facts["classes"]
+    if facts["label_kind"] == "numbers":
+        lowest, median, highest = (
+            f"{value:,.{6 if abs(value) < 1e5 else 12}g}" for value in facts["numbers"].values()
+        )
+        return f"{opening}, numbers from {lowest} to {highest}, median {median}"
+    listed = _listed((f"{name} {count:,}" for name, count in counts.items()), 10)
+    if facts["label_kind"] == "tags":
+        each = sum(counts.values()) / facts["labelled"]
+        return f"{opening}, {counted(len(counts), 'tag')}, {each:.1f} a node ({listed or 'none'})"
+    return f"{opening}, {counted(len(counts), 'class', 'classes')} ({listed})"
 
 
 def _line(title: str, text: str) -> str:

@@ -67,7 +67,7 @@ def read_table(source: Any, holds: Holds, options: Options, kind: str | None = N
 def header_test(holds: Holds, options: Options) -> HeaderTest:
     """Recognises a header by the names that the options and the table's purpose lead us to expect."""
     given = (
-        [options.source_column, options.target_column] if holds == "edges" else [options.target, options.id]
+        [options.source_column, options.target_column] if holds == "edges" else [*options.targets, options.id]
     )
     words = [] if holds == "edges" else ["id", "nodeid", "label"]
     names = {fold(name) for name in given if name and not name.isdecimal()} - {"first", "last", ""} | set(

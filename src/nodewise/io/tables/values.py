@@ -1,13 +1,17 @@
 """A table's columns in their own types."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
-from nodewise.data.arrow import Cells, mask_of, whole, whole_if_exact
-from nodewise.data.values import Context, has_leading_zeros, interpret, numbers_in, without_gaps
-from nodewise.errors import InputError, option
+from nodewise.data.arrow import Cells, whole, whole_if_exact
+from nodewise.data.columns import Role
+from nodewise.data.features import in_role
+from nodewise.data.values import Context, has_leading_zeros, interpret, required_numbers
+from nodewise.errors import option
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import as_text, is_list, is_text
 from nodewise.io.tables.table import Table
@@ -16,14 +20,21 @@ _WIDE = 200
 """With more columns, a table is likely a bag of words, whose digits are read straight from the bytes."""
 
 
-def typed(table: Table, column: int, options: Options) -> Cells:
-    """A column as numbers, dates, truth values or lists where its cells are such, and otherwise as text."""
+def typed(table: Table, column: int, options: Options, role: Role | None = None) -> Cells:
+    """A column as numbers, dates, truth values or lists where its cells are such, and otherwise as text.
+
+    A ``role`` that the user chose decides instead.
+    """
     cells = whole(table.columns[column])
+    if role is not None and not is_list(cells):
+        numeric = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+        if not (role == Role.NUMBER and (numeric or pa.types.is_boolean(cells.type))):
+            return in_role(table.text(column), role, context_of(table, table.names[column], options))
     if not is_text(cells):
         return _plain(cells)
     if (numbers := _plain_numbers(table, cells, options)) is not None:
         return numbers
-    return interpret(table.text(column), _context(table, column, options))
+    return interpret(table.text(column), context_of(table, table.names[column], options))
 
 
 def as_numbers(table: Table, column: int, options: Options, remedy: str | None = None) -> Array:
@@ -32,21 +43,19 @@ def as_numbers(table: Table, column: int, options: Options, remedy: str | None =
     numbers = _plain_numbers(table, cells, options) if is_text(cells) else _plain(cells)
     if numbers is not None and (pa.types.is_integer(numbers.type) or pa.types.is_floating(numbers.type)):
         return np.asarray(numbers.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-    known = without_gaps(table.text(column))
-    values = numbers_in(known, _context(table, column, options))
-    if len(bad := np.flatnonzero(np.isnan(values) & mask_of(pc.is_valid(known)))):
-        raise InputError(
-            f"{table.place(bad[0])}: {table.names[column]} is {known[bad[0]].as_py()!r}, which is not a "
-            "number. " + (remedy or f"Correct it, or pass {option('weight', 'none')}.")
-        )
-    return values
+    remedy = remedy or f"Correct it, or pass {option('weight', 'none')}."
+    return required_numbers(table.text(column), context_of(table, table.names[column], options), remedy)
 
 
-def _context(table: Table, column: int, options: Options) -> Context:
-    texts = [at for at in range(min(len(table.names), 100)) if is_text(table.columns[at])]
+def context_of(table: Table, name: str, options: Options) -> Context:
+    def texts(rows: slice) -> Iterator[Cells]:
+        """Of a wide table, some columns, chosen by name so that their order changes nothing."""
+        columns = (at for at, cells in enumerate(table.columns) if is_text(cells))
+        return (table.text(at, rows) for at in sorted(columns, key=table.names.__getitem__)[:100])
+
     return Context(
-        table.names[column],
-        lambda rows: (table.text(at, rows) for at in texts),
+        name,
+        texts,
         table.place,
         table.note,
         table.separator,

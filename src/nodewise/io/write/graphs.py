@@ -95,8 +95,7 @@ def _as_networkx(network: Network) -> Any:
     columns = (
         [values for _, values in network.features.table.items()] if network.features.table is not None else []
     )
-    if reading.target is not None:
-        columns.append(reading.target)
+    columns += reading.targets
     for values in columns:
         known = values.notna().to_numpy()
         for at, value in zip(np.flatnonzero(known).tolist(), values[known].tolist(), strict=True):

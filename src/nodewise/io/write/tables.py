@@ -18,7 +18,7 @@ from nodewise.data import Network
 from nodewise.data.arrow import Cells
 from nodewise.errors import InputError, option
 from nodewise.io import store
-from nodewise.io.assemble.given_labels import is_result
+from nodewise.io.assemble.label_columns import is_result
 from nodewise.io.formats import GRAPH_OUTPUTS, TABLE_OUTPUTS
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import FORMULA_START, cells_of, is_text, spell
