@@ -30,7 +30,7 @@ def demo(tmp_path_factory):
 
 
 def test_examples_run(page, demo, tmp_path, monkeypatch):
-    for name in ("edges.csv", "nodes.csv", "value.csv", "interests.csv"):
+    for name in ("edges.csv", "nodes.csv", "value.csv", "interests.csv", "shop.sqlite"):
         shutil.copy(demo / name, tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}

@@ -80,9 +80,9 @@ def test_gephis_type_column_gives_direction(save):
     ("content", "options", "message"),
     [
         (
-            "source,target,weight\na,b,1\n\nb,c,-2\n",
+            "source,target,weight\na,b,1\n\nb,c,-inf\n",
             {},
-            r"row 4: the edge from b to c has the weight -2.*weight='none'",
+            r"row 4: the edge from b to c has the weight -inf.*weight='none'",
         ),
         ("source,target,weight\na,b,inf\n", {}, r"row 2.*finite"),
         ("source,target,weight\na,b,heavy\n", {}, r"row 2: weight is 'heavy'"),

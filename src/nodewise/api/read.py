@@ -13,13 +13,13 @@ import pyarrow as pa
 from nodewise.data import GivenLabels, Labels, Network
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
-from nodewise.io.databases.folder import table_files
+from nodewise.io.databases.address import is_url
 from nodewise.io.options import Options, keyword_of
 from nodewise.io.tables.cells import cells_of, spell
 from nodewise.validation.screening.leaks import find_leaks
 
 Conditions = str | Sequence[str] | Mapping[str, Any] | None
-_FILE_NAME = re.compile(r"(?i).*\.(csv|tsv|txt|xls[xb]?|ods|parquet|clu|db|sqlite)(\.gz|#.*)?")
+_FILE_NAME = re.compile(r"(?i).*\.(csv|tsv|txt|xls[xb]?|ods|parquet|clu|db|sqlite3?|duckdb)(\.gz|#.*)?")
 
 
 def read(
@@ -49,6 +49,8 @@ def read(
     decimal: str | None = None,
     day_first: bool | None = None,
     table: str | None = None,
+    key: str | Sequence[str] | Mapping[str, str] | None = None,
+    time: str | Sequence[str] | None = None,
     cluster: Any = None,
     scratch: Any = None,
 ) -> tuple[Network, GivenLabels]:
@@ -59,15 +61,16 @@ def read(
     Args:
         graph: a path; a pandas or polars frame or a list of edges; a NetworkX or igraph graph; a SciPy
             matrix; PyTorch Geometric ``Data``; or libpysal weights. Without links, the node table itself.
+            Or several tables: a folder, a workbook, a dict of frames, a database file or a PostgreSQL URL.
         nodes: a path or frame with one row a node, matched by id.
         target: the node column that holds the labels. It is never guessed. Several columns give tags.
         labels: label files, stores, frames or dicts from id to label; one or a list. Or a list or set
             of ids, which are the positive examples.
         features: more features: JSON or a dict from id to tokens, a matrix, or a table; one or a list.
         id: the node table's id column. By default, the one that holds the edges' ends.
-        ignore: node columns that are not to be features.
+        ignore: columns, or whole tables, that are not to be used.
         roles: what some columns are to be read as, as in ``{"zip": "category"}``: number, category, text,
-            tokens or date.
+            tokens, date, or link for one whose shared values join rows.
         unlabelled: values that mean "no label", besides an empty cell.
         as_classes: take every value of the target as a class, even if the values look like a measurement or
             like tags, or differ only in case.
@@ -88,7 +91,10 @@ def read(
         encoding: the text files' encoding, if not UTF-8, UTF-16 or cp1252.
         decimal: ``"."`` or ``","``, where numbers such as 1,234 leave it open.
         day_first: whether 01/02/2024 is in February, where the other dates leave it open.
-        table: in a folder of tables, the one to predict.
+        table: of several tables, the one to predict; or a column, to predict its distinct values.
+            ``target="TABLE.COLUMN"`` implies it.
+        key: foreign keys that were not found, as ``"TABLE.COLUMN=TABLE"``. ``=none`` denies one.
+        time: the columns that date rows, as ``"TABLE.COLUMN"``. A row then sees only earlier ones.
         cluster: a Dask client. ``graph`` and ``nodes`` are then Parquet files or folders, and the network
             stays on the workers.
         scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
@@ -99,10 +105,6 @@ def read(
     if cluster is not None:
         network, given = _on_cluster(cluster, graph, nodes, sources, features, options, scratch)
     else:
-        if table is not None:
-            files = table_files(Path(graph))
-            nodes = files.pop(table)
-            graph, options = files.get("edges"), replace(options, id=options.id or "id")
         network, given = load(graph, nodes, sources, _several(features), options)
     if sources and all(isinstance(source, GivenLabels) and source.only_positives for source in sources):
         given.only_positives = True
@@ -140,6 +142,11 @@ def _on_cluster(
         raise InputError(
             "Several target columns run on one machine. Join them into one column of tags first."
         )
+    if options.table or options.key or options.time or any(r.lower().endswith("link") for r in options.roles):
+        raise InputError(
+            f"{option('table')}, {option('key')}, {option('time')} and link columns run on one machine. "
+            f"Leave out {option('cluster')}."
+        )
     with connect(client):
         from nodewise.cluster.reading import read_on_cluster
 
@@ -161,6 +168,8 @@ def _label_sources(labels: Any) -> list[Any]:
 def _names_a_file(item: Any) -> bool:
     if not isinstance(item, str) or not item:
         return False
+    if is_url(item):
+        return item.lstrip().lower().startswith(("postgres", "sqlite", "duckdb"))  # other URLs may be ids
     try:
         return bool(_FILE_NAME.fullmatch(item)) or Path(item).expanduser().exists()
     except (OSError, RuntimeError):  # too long for a path, or ~ before a name that is no user's

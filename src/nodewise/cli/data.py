@@ -13,7 +13,8 @@ import click
 
 from nodewise.cli import output
 from nodewise.errors import at_terminal, option
-from nodewise.io.formats import split_sheet
+from nodewise.io.databases.address import is_url, shown
+from nodewise.io.databases.folder import files_of
 from nodewise.io.options import Options, keyword_of
 
 if TYPE_CHECKING:
@@ -45,19 +46,25 @@ class Data:
         """``nodewise.read``'s keywords."""
         self._loaded: tuple[Network, GivenLabels] | None = None
         self._table_on_stdout = False
+        self._outputs: tuple[str | Path, ...] = ()
 
     @property
     def inputs(self) -> list[Path]:
         given = [self.graph, self.nodes, *self.options.get("labels", ()), *self.options.get("features", ())]
-        return [split_sheet(Path(path))[0].resolve() for path in given if path]
+        read = self._loaded[0].reading.inputs if self._loaded else ()
+        return [*read, *(file for path in given if path for file in files_of(path))]
 
     def load(self) -> tuple[Network, GivenLabels]:
         """Read the input, and say what was understood."""
         from nodewise.api.read import read
 
         # As text, a mistyped file name could pass for an id.
-        options: dict[str, Any] = self.options | {"labels": [*map(Path, self.options.get("labels", ()))]}
+        labels = [source if is_url(source) else Path(source) for source in self.options.get("labels", ())]
+        options: dict[str, Any] = self.options | {"labels": labels}
         self._loaded = read(self.graph, self.nodes, **options)
+        # Only now is it known which files in a folder are data.
+        for path in self._outputs:
+            self.check_output(path)
         if not self.as_json:
             click.echo(f"{self._loaded[0].reading}\n", err=True)
         return self._loaded
@@ -76,9 +83,10 @@ class Data:
     def check_output(self, path: str | Path | None) -> None:
         """Refuse now what could not be written after the work is done."""
         if path is not None and str(path) != "-":
-            from nodewise.io.write.tables import check_output
+            from nodewise.io.write.tables import check_destination
 
-            check_output(Path(path), self.inputs)
+            check_destination(path, self.inputs)
+            self._outputs = tuple(dict.fromkeys([*self._outputs, path]))
 
     def check_report(self, path: str | Path | None) -> None:
         if path is not None:
@@ -99,7 +107,7 @@ class Data:
             self.say_written(len(frame), path)
 
     def say_written(self, rows: int, path: str | Path) -> None:
-        self._say(f"Wrote {rows:,} row{'s' * (rows != 1)} to {path}.")
+        self._say(f"Wrote {rows:,} row{'s' * (rows != 1)} to {shown(path)}.")
 
     def write_report(self, result: Any, path: str | Path | None) -> None:
         if path is not None:

@@ -10,6 +10,7 @@ import click
 
 from nodewise.cli.data import Command, Data
 from nodewise.errors import InputError
+from nodewise.io.databases.address import Address, shown
 from nodewise.io.formats import TABLE_OUTPUTS
 
 if TYPE_CHECKING:
@@ -46,14 +47,16 @@ def listed(values: tuple[str, ...]) -> list[str]:
 
 
 def study_name(data: Data, name: str | None) -> str:
-    return name or Path(data.graph).name.partition(".")[0]
+    return name or Path(shown(data.graph)).name.partition(".")[0]
 
 
 def check_table_output(data: Data, output: str | None, *kept: str | Path | None) -> None:
     """Refuse now an output that is no table, or would replace an input or one of ``kept``."""
     from nodewise.io.write.tables import check_output
 
-    if output is not None and output != "-":
+    if Address.of(output) is not None:
+        data.check_output(output)
+    elif output is not None and output != "-":
         check_output(Path(output), [*data.inputs, *(Path(path) for path in kept if path)], TABLE_OUTPUTS)
 
 

@@ -148,7 +148,8 @@ def _read_rows(
     rows: pd.DataFrame, label_sources: Sequence[Any], options: Options
 ) -> tuple[Network, GivenLabels]:
     """Some rows of the node table, read on this machine as a network without edges."""
-    return load(None, rows, label_sources, [], replace(options, id=ID, weight=None, bipartite=None))
+    options = replace(options, id=ID, weight=None, bipartite=None)
+    return load(None, rows, label_sources, [], options, own_columns_only=True)
 
 
 def _interpret(

@@ -30,6 +30,7 @@ class Role(StrEnum):
     TOKENS = "tokens"
     VECTOR = "vector"
     LINK = "link"
+    """Its values join rows, and are no feature themselves."""
     IGNORED = "ignored"
 
     @staticmethod
@@ -109,11 +110,6 @@ def roles_of(table: pd.DataFrame, chosen: Mapping[str, Role] | None = None) -> d
 
 
 def _as_chosen(name: str, values: "pd.Series[Any]", role: Role) -> Column:
-    if role == Role.LINK:
-        raise InputError(
-            f"{name!r} cannot be read as links. Give them as an edge list, "
-            f"or pass {option('roles', f'{name}=category')}."
-        )
     filled = values.dropna()
     if not len(filled):
         return ignored("empty")

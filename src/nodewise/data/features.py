@@ -3,8 +3,8 @@
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,10 @@ class Matrix:
 
     values: Any
     names: tuple[str, ...] | None = None
+    block: str = ""
+    """The path to the rows that it describes, such as ``authorship > papers``. Empty for a node's own."""
+    kind: Literal["given", "aggregates", "terms"] = "given"
+    """Aggregates are dense, with NaN for a gap. Terms are sparse counts."""
 
     @staticmethod
     def of(values: Any) -> "Matrix":
@@ -106,14 +110,16 @@ class Features:
         if isinstance(rows, slice) and rows.indices(self.row_count) == (0, self.row_count, 1):
             return self
         table = None if self.table is None else self.table.iloc[rows]
-        return Features(table, tuple(Matrix(m.values[rows], m.names) for m in self.matrices), self.columns)
+        return Features(table, tuple(replace(m, values=m.values[rows]) for m in self.matrices), self.columns)
 
     def __bool__(self) -> bool:
         """Whether there is anything to learn from."""
-        return bool(self.matrices) or any(c.role != Role.IGNORED for c in self.columns.values())
+        return bool(self.matrices) or any(
+            c.role not in (Role.IGNORED, Role.LINK) for c in self.columns.values()
+        )
 
     def __str__(self) -> str:
-        count = len(self.columns) - len(self.named(Role.IGNORED))
+        count = len(self.columns) - len(self.named(Role.IGNORED, Role.LINK))
         count += sum(matrix.values.shape[1] for matrix in self.matrices)
         return f"{count:,} feature column{'s' * (count > 1)}" if count else "no features"
 

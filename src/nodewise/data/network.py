@@ -4,7 +4,8 @@ import copy
 import functools
 import html
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -21,6 +22,8 @@ from nodewise.errors import InputError
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
 
+_PAIRS_A_NODE, _MOST_PAIRS = 100, 20_000_000
+
 
 class Network:
     """An immutable network.
@@ -36,11 +39,17 @@ class Network:
         group: the column of ``features`` that says which nodes belong together, such as a household
             or a site. Validation then hides whole groups.
         roles: overrides what columns of ``features`` are taken for, as in ``{"zip": "category"}``.
+        relations: further ways in which the nodes are linked, by name, such as through a shared device.
+        times: when each node came to be, in seconds. A node may then see only earlier ones: the
+            adjacency must be empty, and the relations must keep that rule.
         reading: what was understood of the input; ``nodewise.read`` supplies it.
     """
 
     on_one_machine = True
     mask = Mask()
+    times: Array | None = None
+    other_relations: Mapping[str, Relation] = MappingProxyType({})
+    """Those that do not follow from the adjacency."""
     unmasked: "Network | None" = None
     """If some of the features are masked, the network that has them all."""
     _masked: "Network | None" = None
@@ -56,6 +65,8 @@ class Network:
         only: Array | None = None,
         group: str | None = None,
         roles: dict[str, str] | None = None,
+        relations: Mapping[str, Relation] | None = None,
+        times: Array | None = None,
         reading: Any = None,
     ) -> None:
         if isinstance(adjacency, pd.DataFrame) and set(adjacency.index) == set(adjacency.columns):
@@ -66,6 +77,9 @@ class Network:
         self._set_up(
             LocalRows(len(self)), directed, Features.of(features, self._index, roles), only, group, reading
         )
+        self.other_relations = dict(relations or {})
+        if times is not None:
+            self.times = _as_times(times, self.adjacency)
 
     def _set_up(
         self,
@@ -122,12 +136,26 @@ class Network:
 
     @functools.cached_property
     def relations(self) -> dict[str, Relation]:
-        """By name: all the links and, if they have a direction, the outgoing and the incoming arcs."""
+        """By name: all direct links, the outgoing and incoming arcs if there are such, and the others."""
         relations: dict[str, Relation] = {LINKS: Arcs(self.links, self.links)}
         if self.directed:
             arcs = Arcs(self.arcs, self.reversed_arcs)
             relations |= {"outgoing": arcs, "incoming": arcs.transposed}
-        return relations
+        return relations | dict(self.other_relations)
+
+    @functools.cached_property
+    def approximate_adjacency(self) -> Sparse:
+        """The direct links, and a bounded sample of the pairs in other relations, each with a mean of 1.
+
+        It is symmetric unless the network is directed or has ``times``.
+        """
+        direct = bool(self.adjacency.nnz)
+        others = [r for r in self.other_relations.values() if not (direct and isinstance(r, Arcs))]
+        if not others:
+            return self.adjacency
+        most = min(_PAIRS_A_NODE * len(self), _MOST_PAIRS) // len(others)
+        pairs = sum((with_unit_weights(relation.approximate(most)) for relation in others), self.arcs)
+        return clean_adjacency(pairs, self.directed or self.times is not None)
 
     def find(self, ids: Iterable[Hashable]) -> Array:
         """The position of each id, or -1. A number finds the id that spells it, and the reverse."""
@@ -265,6 +293,18 @@ def _as_mask(only: Any, count: int) -> Array:
             f"{mask.shape}. For a list of ids, pass numpy.isin(ids, chosen)."
         )
     return mask.astype(bool)
+
+
+def _as_times(times: Any, adjacency: Sparse) -> Array:
+    seconds = np.array(times, np.float64)
+    if seconds.shape != adjacency.shape[:1] or not np.isfinite(seconds).all():
+        raise InputError(f"times must hold a finite number for each of the {adjacency.shape[0]:,} nodes.")
+    if adjacency.nnz:
+        raise InputError(
+            "With times, the adjacency must be empty, since a link would let a node see a later one. "
+            "Pass the edges and time= to nodewise.read."
+        )
+    return seconds
 
 
 def _some(ids: pd.Index) -> str:

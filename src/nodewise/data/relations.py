@@ -4,10 +4,20 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from nodewise.compute.rows.partitions import RowFunction, Rows
-from nodewise.compute.types import Block
+from nodewise.compute.types import Array, Block, Sparse
 
 LINKS = "links"
 """The relation that every network has: all its links, without direction."""
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Some of a node's neighbours, with its entries for them."""
+
+    nodes: Array
+    weights: Array
+    via: str = ""
+    """The value that they share with it, such as ``device D17``. Empty for direct links."""
 
 
 class Relation(ABC):
@@ -20,6 +30,14 @@ class Relation(ABC):
     @property
     @abstractmethod
     def transposed(self) -> "Relation": ...
+
+    @abstractmethod
+    def neighbours(self, node: int) -> list[Neighbours]:
+        """A node's row, in a group for each shared value, the rarest first. On one machine only."""
+
+    @abstractmethod
+    def approximate(self, most: int) -> Sparse:
+        """The matrix or, if it was never formed, about ``most`` of its entries. On one machine only."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,3 +53,10 @@ class Arcs(Relation):
     @property
     def transposed(self) -> Relation:
         return Arcs(self.reverse, self.matrix)
+
+    def neighbours(self, node: int) -> list[Neighbours]:
+        row = slice(*self.matrix.indptr[node : node + 2])
+        return [Neighbours(self.matrix.indices[row], self.matrix.data[row])] if row.stop > row.start else []
+
+    def approximate(self, most: int) -> Sparse:
+        return self.matrix

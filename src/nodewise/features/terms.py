@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from nodewise.compute.types import Array, Sparse
-from nodewise.data.columns import Column, Role, as_arrow
+from nodewise.data.columns import Column, Role
+from nodewise.data.tokens import count_pairs, split_terms
 
 MAX_TERMS = 200_000
 """For one column. The commonest are kept."""
@@ -58,10 +59,10 @@ class Vocabulary:
 
     @staticmethod
     def fit(name: str, column: Column, values: "pd.Series[Any]") -> "Vocabulary":
-        rows, spelt, folded = _split(values, column)
+        rows, spelt, folded = split_terms(values, column)
         coded = pc.dictionary_encode(folded)
         codes = coded.indices.to_numpy()
-        counts = _counts(rows, codes, (len(values), len(coded.dictionary)))
+        counts = count_pairs(rows, codes, (len(values), len(coded.dictionary)))
         holders = holders_of(counts)
         alphabetical = pc.sort_indices(coded.dictionary).to_numpy().astype(np.intp)
         kept = alphabetical[np.argsort(-holders[alphabetical], kind="stable")][:MAX_TERMS]
@@ -79,40 +80,9 @@ class Vocabulary:
         return tuple(f"{self.name}{joint}{term}" for term in self.spellings)
 
     def transform(self, values: "pd.Series[Any]") -> Sparse:
-        rows, _, folded = _split(values, self.column)
+        rows, _, folded = split_terms(values, self.column)
         codes = pc.index_in(folded, self.terms).fill_null(-1).to_numpy()
         known = codes >= 0
-        return self.weighting.transform(_counts(rows[known], codes[known], (len(values), len(self.terms))))
-
-
-def _counts(rows: Array, codes: Array, shape: tuple[int, int]) -> Sparse:
-    places = (rows.astype(np.int32), codes.astype(np.int32))
-    return sp.csr_array((np.ones(len(rows), np.float32), places), shape=shape)
-
-
-def _folded(text: Any) -> Any:
-    return pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
-
-
-def _split(values: "pd.Series[Any]", column: Column) -> tuple[Array, Any, Any]:
-    """Every term in a column: its row, its spelling, and its spelling in lower case."""
-    cells = as_arrow(values)
-    if column.role == Role.TEXT:
-        cells = _folded(cells)
-        # Chinese is written without spaces, so each character counts as a word.
-        cells = pc.replace_substring_regex(cells, r"\p{Han}", r" \0 ")
-        cells = pc.split_pattern_regex(cells, r"[^\pL\pN\pM]+")
-    elif column.separator:
-        cells = pc.split_pattern(cells, column.separator)
-    if hasattr(cells, "flatten"):
-        rows = np.repeat(np.arange(len(cells)), pc.list_value_length(cells).fill_null(0).to_numpy())
-        terms = pc.utf8_trim(cells.flatten(), " []'\"")
-    else:
-        rows, terms = np.arange(len(cells)), pc.utf8_rtrim(pc.utf8_trim_whitespace(cells.fill_null("")), ".")
-    filled = pc.not_equal(terms, "")
-    terms = terms.filter(filled)
-    return (
-        rows[filled.to_numpy(zero_copy_only=False)],
-        terms,
-        terms if column.role == Role.TEXT or column.case_matters else _folded(terms),
-    )
+        return self.weighting.transform(
+            count_pairs(rows[known], codes[known], (len(values), len(self.terms)))
+        )

@@ -27,12 +27,19 @@ class Options:
     targets: tuple[str, ...] = _texts(
         "COLUMN", "The node column that holds the labels: a name, a number or `last`. Several give tags."
     )
+    table: str | None = _text("NAME", "Of several tables, the one to predict; or a column, for its values.")
+    key: tuple[str, ...] = _texts("TABLE.COLUMN=TABLE", "A foreign key that was not found; =none denies one.")
+    time: tuple[str, ...] = _texts(
+        "TABLE.COLUMN", "When a table's rows happened. A row sees only earlier ones."
+    )
     id: str | None = _text(
         "COLUMN", "The node table's id column.  [default: the one that holds the edges' ends]"
     )
-    ignore: tuple[str, ...] = _texts("COLUMN", "Do not use this node column; * is a wildcard. Repeatable.")
+    ignore: tuple[str, ...] = _texts(
+        "COLUMN", "Do not use this column or table; * is a wildcard. Repeatable."
+    )
     roles: tuple[str, ...] = _texts(
-        "COLUMN=ROLE", "Read a node column as a number, category, text, tokens or date. Repeatable."
+        "COLUMN=ROLE", "Read a column as a number, category, text, tokens, date or link. Repeatable."
     )
     unlabelled: tuple[str, ...] = _texts("VALUE", "A value that means no label, as an empty cell does.")
     as_classes: bool = _switch(

@@ -191,8 +191,9 @@ class Store:
 
 
 def is_store(path: str | PathLike[str]) -> bool:
-    """Whether this is an SQLite file, and so for ``read_labels`` to read or to refuse."""
-    return _header(Path(path))[0] == _SQLITE
+    """Whether this file is a labelling store, of any version, and not some other database."""
+    signature, _, application = _header(Path(path))
+    return (signature, application) == (_SQLITE, APPLICATION_ID)
 
 
 def read_labels(path: str | PathLike[str]) -> GivenLabels:

@@ -22,6 +22,7 @@ def command(folder: Path) -> None:
     The files go to DIR, by default nodewise-demo. No file that is there already is changed.
     """
     from nodewise.api.classify import classify
+    from nodewise.io.databases.example import shop_file
     from nodewise.io.example import customers, other_labels
     from nodewise.io.write.tables import write_result
     from nodewise.report import write_report
@@ -42,7 +43,8 @@ def command(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     graph, table, numbers, tags = (_save(path, content) for path, content in contents.items())
     click.echo(f"Wrote {graph} and {table}: {len(nodes):,} made-up customers and who calls whom.", err=True)
-    click.echo(f"{numbers} and {tags} hold a number and tags to try next.\n", err=True)
+    shop = _save(folder / "shop.sqlite", shop_file())
+    click.echo(f"{numbers} and {tags} hold a number and tags to try next, and {shop} a database.\n", err=True)
 
     data = Data(str(graph), str(table), target="segment")
     network, labels = data.load()

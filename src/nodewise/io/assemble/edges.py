@@ -1,7 +1,7 @@
 """From the edges as listed to an adjacency matrix: filters, weights, loops and repeats."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ import scipy.sparse as sp
 from nodewise.compute.graph.union_find import join_rows, number_sets
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
-from nodewise.data.adjacency import check_weights
+from nodewise.data.adjacency import check_weights, with_unit_weights
 from nodewise.errors import InputError, option
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.options import Options
+from nodewise.io.reduce.typed_edges import Edges
 from nodewise.io.tables.cells import counted
 from nodewise.io.tables.conditions import rows_where
 from nodewise.io.tables.names import weight_column
@@ -26,6 +27,13 @@ class Links:
     adjacency: Sparse
     directed: bool
     facts: dict[str, Any]
+    listed: Edges
+    """The edges one by one, before any were merged or dropped."""
+    columns: Table
+    """Their other columns."""
+    ends: tuple[str, ...]
+    mirrored: bool
+    """Whether each is listed in both directions."""
 
 
 def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
@@ -42,20 +50,18 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     def name_edge(at: int) -> str:
         return "the edge from " + " to ".join(graph.ids[int(end[at])].as_py() for end in (sources, targets))
 
-    weights = None if column is None else edge_weights(table, column, options, name_edge)
-    if unused := [name for at, name in enumerate(table.names) if at != column]:
-        hint = (
-            f" (to weigh the edges by one, pass {option('weight')})"
-            if column is None and options.weight is None
-            else ""
-        )
-        table.note(f"edge columns not used: {', '.join(unused[:8])}{', ...' * (len(unused) > 8)}{hint}")
+    weights = None if column is None else edge_weights(table, column, options, name_edge, signed=True)
+    if not np.array_equal(positions, np.arange(len(positions))):
+        sources, targets = (positions.astype(np.int32)[end] for end in (sources, targets))
+    listed = sources, targets, weights
 
     kept = sources != targets
     loops = int(len(kept) - kept.sum())
     if weights is not None:
         if zeros := int((weights[kept] == 0).sum()):
             table.note(f"dropped {counted(zeros, 'edge')} of weight 0")
+        if negative := int((weights[kept] < 0).sum()):
+            table.note(f"{counted(negative, 'edge')} of negative weight count as a relation of their own")
         kept &= weights > 0
     if loops:
         table.note(f"dropped {counted(loops, 'self-loop')}")
@@ -63,8 +69,6 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         sources, targets, weights = sources[kept], targets[kept], None if weights is None else weights[kept]
 
     directed = graph.directed if options.directed is None else options.directed
-    if not np.array_equal(positions, np.arange(len(positions))):
-        sources, targets = (positions.astype(np.int32)[end] for end in (sources, targets))
     arcs, reverse = in_parallel(
         lambda ends: _summed(*ends, weights, count), [(sources, targets), (targets, sources)]
     )
@@ -83,6 +87,9 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     if repeats := len(sources) - (arcs.nnz if as_listed else both.nnz // 2):
         table.note(f"merged {counted(repeats, 'repeated edge')}, adding up the weights")
     facts = {
+        "graph": None if graph.format == "table" else graph.origin,
+        "format": graph.format,
+        "end_columns": list(graph.ends),
         "nodes": count,
         "edges": both.nnz // 2,
         "arcs": arcs.nnz if directed else None,
@@ -91,17 +98,40 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         "self_loops": loops,
         "repeated_edges": repeats,
     }
-    return Links(adjacency, directed, facts | _connectedness(both))
+    # An edge list that says nothing of direction may still have one for some types of edge.
+    is_open = options.directed is None and not (directed or mirrored or graph.nodes is not None)
+    edges = Edges("edges", *listed, None if is_open else directed, None)
+    ends = graph.ends or ("source", "target")
+    return Links(adjacency, directed, facts | _connectedness(both), edges, table, ends, mirrored)
 
 
-def edge_weights(table: Table, column: int, options: Options, name_edge: Callable[[int], str]) -> Array:
+def united(parts: list[Links]) -> Links:
+    """Several lists of edges between the same nodes, each with a mean weight of 1."""
+    if len(parts) == 1:
+        return parts[0]
+    adjacency = sum(
+        (with_unit_weights(part.adjacency) for part in parts[1:]), with_unit_weights(parts[0].adjacency)
+    )
+    both, directed = adjacency + adjacency.T.tocsr(), any(part.directed for part in parts)
+    facts = parts[0].facts | {"edges": both.nnz // 2, "arcs": adjacency.nnz if directed else None}
+    facts |= {"graph": ", ".join(dict.fromkeys(part.facts["graph"] for part in parts)), "end_columns": []}
+    return replace(parts[0], adjacency=adjacency, directed=directed, facts=facts | _connectedness(both))
+
+
+def edge_weights(
+    table: Table, column: int, options: Options, name_edge: Callable[[int], str], signed: bool = False
+) -> Array:
     """A column's checked weights, with 1 for a gap. ``name_edge`` says in a message what a row is."""
     weights = as_numbers(table, column, options)
     if (gaps := np.isnan(weights)).any():
         table.note(f"{counted(int(gaps.sum()), 'edge')} without a weight got 1")
         weights = np.where(gaps, 1.0, weights)
     remedy = f"Correct it, or pass {option('weight', 'none')}."
-    check_weights(weights, lambda at: f"{table.place(at)}: {name_edge(at)}", remedy)
+    check_weights(
+        np.where(np.isfinite(weights) & signed, np.abs(weights), weights),
+        lambda at: f"{table.place(at)}: {name_edge(at)}",
+        remedy,
+    )
     return weights
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from nodewise.data import GivenLabels, Network
 from nodewise.data.features import Matrix
@@ -16,11 +17,16 @@ from nodewise.io.assemble.feature_files import placed, read_features
 from nodewise.io.assemble.node_columns import Joined, NodeColumns
 from nodewise.io.assemble.node_table import Keyed, keyed, merged
 from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders, to_predict
+from nodewise.io.assemble.other_tables import Extended, extend
 from nodewise.io.assemble.summary import Reading, label_facts
-from nodewise.io.formats import split_sheet
+from nodewise.io.databases.folder import files_of
+from nodewise.io.databases.source import open_source
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.graphs.read import read_graph
 from nodewise.io.options import Options
+from nodewise.io.reduce.recipe import Recipe
+from nodewise.io.schema.column_options import apply_to_others
+from nodewise.io.schema.root import around_graph, arrange
 from nodewise.io.tables.cells import counted
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
@@ -32,19 +38,35 @@ def load(
     label_sources: Sequence[Any],
     feature_sources: Sequence[Any],
     options: Options,
+    *,
+    recipe: Recipe | None = None,
+    own_columns_only: bool = False,
 ) -> tuple[Network, GivenLabels]:
+    """With the ``recipe`` of an earlier reading, other tables give the same blocks and columns as then."""
     notes: list[str] = []
-    node_table = None if node_source is None else read_table(node_source, "nodes", options)
     stores = [path for source in label_sources if (path := as_path(source)) and store.is_store(path)]
     sheets = [
         read_table(source, "labels", options) for source in label_sources if as_path(source) not in stores
     ]
-    graph = read_graph(graph_source, options, node_table, has_labels=bool(label_sources))
-    has_links = graph is not None
-    if graph is None:
-        if (graph_source is None) == (node_table is None):
+    used = {
+        file
+        for source in (*label_sources, *feature_sources)
+        if _is_whole(source)
+        for file in files_of(source)
+    }
+    node_table: Table | None
+    if (several := open_source(graph_source, node_source, options, used)) is not None:
+        arranged, node_table, sheets, options = arrange(several, sheets, options)
+        graph = Graph.empty()
+    else:
+        node_table = None if node_source is None else read_table(node_source, "nodes", options)
+        found = read_graph(graph_source, options, node_table, has_labels=bool(label_sources))
+        if found is None and (graph_source is None) == (node_table is None):
             raise InputError("Give a graph, a graph and its node table, or one table alone.")
-        graph, node_table = Graph.empty(), node_table or read_table(graph_source, "nodes", options)
+        if found is None:
+            node_table = node_table or read_table(graph_source, "nodes", options)
+        graph = found or Graph.empty()
+        arranged, options = around_graph(found, node_table, options)
     graph = with_kinds_apart(graph, node_table, sheets, options)
     naming = naming_column(graph, node_table, sheets, options)
     graph = graph if naming is None else graph.named_by(naming)
@@ -52,7 +74,8 @@ def load(
     ids, originals = nodes.ids, original_ids(graph, nodes)
 
     joined, matrices = _gather(graph, nodes, feature_sources, options, notes)
-    columns = NodeColumns(joined, len(ids), graph.origin, options)
+    own = [name for part in joined for name in part.rows.table.names]
+    columns = NodeColumns(joined, len(ids), graph.origin, apply_to_others(arranged, own, options))
     sources = [label_columns.from_sheet(sheet, ids, options, graph.order) for sheet in sheets]
     sources += [label_columns.from_store(path, ids, options) for path in stores]
     target = columns.target(ids, [source.name for source in sources])
@@ -61,15 +84,22 @@ def load(
     )
     only = to_predict(graph, nodes, columns.only())
     features = columns.features(tuple(matrix for _, matrix in matrices), labels.name)
-    links = link(graph, nodes.of_graph, len(ids), options)
+    # Of several tables, the options about edges are for those that turn out to hold some.
+    links = link(graph, nodes.of_graph, len(ids), options if several is None else Options())
+    if own_columns_only:
+        extended = Extended(features, links)
+    else:
+        node_rows = columns.as_table(ids, nodes.listed)
+        extended = extend(arranged, node_rows, features, links, labels.name, options, recipe)
+    features, links = extended.features, extended.links
 
     tables = [graph.edges, *(part.rows.table for part in joined), *(source.table for source in sources)]
-    notes[:0] = dict.fromkeys(note for table in tables for note in table.notes)
+    tables += [entity.table for entity in arranged.others.values()]
+    notes[:] = dict.fromkeys([*(note for table in tables for note in table.notes), *notes, *extended.notes])
     facts = {
-        "graph": graph.origin if has_links else None,
-        "format": graph.format,
-        "end_columns": list(graph.ends),
+        "source": several and f"{several.origin}: {several.format}",
         **links.facts,
+        **extended.facts,
         "node_table": nodes.listed and nodes.listed.table.origin,
         "id_column": nodes.listed and nodes.listed.id_name,
         "columns": {name: str(column) for name, column in features.columns.items()},
@@ -79,24 +109,33 @@ def load(
         "encodings": {table.origin: table.encoding for table in tables if table.encoding},
         "notes": notes,
     }
-    paths = [as_path(source) for source in (graph_source, node_source, *label_sources, *feature_sources)]
-    inputs = tuple(split_sheet(path)[0].resolve() for path in paths if path)
+    given = (graph_source, node_source, *label_sources, *feature_sources)
+    inputs = (*(file for one in given for file in files_of(one)), *arranged.files)
     # Plain edges are all in the adjacency, so only a graph with more to say is worth its memory.
     kept = graph if graph.networkx is not None or graph.edges.names else None
-    reading = Reading(facts, inputs, columns.target_values(), kept, options)
+    reading = Reading(
+        facts, inputs, columns.target_values(), kept, options, extended.recipe, extended.reduction.related
+    )
     network = Network(
-        links.adjacency,
+        links.adjacency if extended.times is None else sp.csr_array(links.adjacency.shape),
         features,
         originals,
-        links.directed,
+        links.directed and extended.times is None,
         only=only,
         group=columns.group(),
+        relations=extended.reduction.relations,
+        times=extended.times,
         reading=reading,
     )
     if network.only is not None:
         notes.append(f"the results are limited to {counted(int(network.only.sum()), 'node')}")
     facts |= label_facts(labels, kind)
     return network, labels
+
+
+def _is_whole(source: Any) -> bool:
+    """Whether this is a file, and not one sheet or table in it."""
+    return (path := as_path(source)) is not None and path.exists()
 
 
 def _gather(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -80,6 +80,21 @@ class NodeColumns:
             for name, (part, at) in self._places.items()
             if name in self._targets
         )
+
+    def as_table(self, ids: Cells, listed: Keyed | None) -> Table:
+        """The ids and then every column but the targets, as they were read, in node order."""
+        names = [name for name in self._names if name not in self._targets]
+        columns = [
+            self._in_order(part, part.rows.table.columns[at])
+            for part, at in map(self._places.__getitem__, names)
+        ]
+        own = listed.id_name if listed and listed.id_name and listed.id_name not in names else "(id)"
+        base = (
+            listed.table
+            if listed and len(listed.table) == len(ids)
+            else Table.of(self._origin, {}, len(ids), unit="node")
+        )
+        return replace(base, names=[own, *names], columns=[ids, *columns])
 
     def only(self) -> Array | None:
         if not self._options.only:

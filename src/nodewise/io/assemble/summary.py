@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,9 @@ from nodewise.data import GivenLabels
 from nodewise.errors import option
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.options import Options
+from nodewise.io.reduce.facts import table_lines
+from nodewise.io.reduce.recipe import Recipe
+from nodewise.io.reduce.related import RelatedRows, RelatedTable
 from nodewise.io.tables.cells import counted
 
 
@@ -29,12 +32,24 @@ class Reading:
     graph: Graph | None = None
     """The graph as it was read, if it has attributes that the network has no use for."""
     options: Options = field(default_factory=Options)
+    recipe: Recipe | None = None
+    """How other tables were reduced, for reading a grown source in the same way."""
+    related_tables: Sequence[RelatedTable] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reading, (self.facts, self.inputs)
 
     def summary(self) -> dict[str, Any]:
         return self.facts
+
+    def related_rows(self, node: int, most: int = 5) -> list[RelatedRows]:
+        """The rows of other tables that belong to a node; under time, only those that it may see.
+
+        Args:
+            node: its position in the network.
+            most: how many rows to show of each table.
+        """
+        return [rows for table in self.related_tables if (rows := table.of(node, most)).count]
 
     def __repr__(self) -> str:
         facts = self.facts
@@ -44,6 +59,8 @@ class Reading:
         lines = [
             ("Graph", f"{facts['graph']}: {', '.join(graph)}" if facts["graph"] else "none, only a table")
         ]
+        if facts.get("source"):
+            lines = [("Data", facts["source"]), *lines * bool(facts["graph"])]
         if facts["node_table"]:
             lines.append(
                 (
@@ -65,6 +82,7 @@ class Reading:
             for role, names in sorted(by_role.items(), key=lambda item: item[0].startswith("ignored"))
         ]
         lines += [("" if at else "Columns", text) for at, text in enumerate(roles + facts["matrices"])]
+        lines += table_lines(facts) if "tables" in facts else []
         lines.append(("Labels", _labels_in_words(facts) if facts["labelled"] else "none"))
         if others := [
             f"{path}: {name}"

@@ -1,10 +1,13 @@
 """A folder whose files are tables."""
 
+import os
 import re
 from pathlib import Path
+from typing import Any
 
 from nodewise.errors import InputError
-from nodewise.io.formats import format_of
+from nodewise.io.databases.address import Address
+from nodewise.io.formats import format_of, split_sheet
 
 _TABLE_FORMATS = ("csv", "tsv", "excel", "parquet")
 _TEXT_TABLE = re.compile(r"(?i)(?!readme|licen[cs]e|notes?\b|change).*\.(txt|tab|dat)(\.gz)?")
@@ -25,6 +28,16 @@ def table_files(folder: Path) -> dict[str, Path]:
             )
         found[name] = path
     return found
+
+
+def files_of(source: Any) -> list[Path]:
+    """The file behind a source, which no output may replace. A folder of tables says once it is read."""
+    if (address := Address.of(source)) is not None:
+        return [] if address.path is None else [address.path.resolve()]
+    if not isinstance(source, str | os.PathLike):
+        return []
+    path = split_sheet(Path(source).expanduser())[0].resolve()
+    return [] if path.is_dir() and table_files(path) else [path]
 
 
 def _stem(path: Path) -> str:

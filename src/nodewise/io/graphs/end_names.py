@@ -42,7 +42,7 @@ def judge_ends(source: str, target: str) -> Ends:
     nouns = kind_of(source), kind_of(target)
     if len({_FAMILY_OF.get(noun) for noun in nouns} - {None}) == 2:
         return Ends.TWO_KINDS
-    if nouns[0] == nouns[1] or named_ends([source, target]) or _has_role(source) or _has_role(target):
+    if nouns[0] == nouns[1] or named_ends([source, target]) or has_role(source) or has_role(target):
         return Ends.ONE_KIND
     return Ends.UNCLEAR
 
@@ -59,10 +59,10 @@ def kind_of(name: str) -> str:
 
 def names_nodes(name: str) -> bool:
     """Whether a column of this name is likely to point at things, and not to describe one."""
-    return _has_role(name) or kind_of(name) in _FAMILY_OF
+    return has_role(name) or kind_of(name) in _FAMILY_OF
 
 
-def _has_role(name: str) -> bool:
+def has_role(name: str) -> bool:
     return any(_ROLE.fullmatch(word.removesuffix("id")) for word in _words(name))
 
 

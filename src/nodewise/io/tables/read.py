@@ -16,6 +16,8 @@ import pyarrow.compute as pc
 from nodewise.data.arrow import mask_of
 from nodewise.data.features import distinct_names
 from nodewise.errors import InputError, did_you_mean
+from nodewise.io.databases.address import Address, is_url
+from nodewise.io.databases.connection import read_one
 from nodewise.io.files import check_size, read_archive, read_bytes, reading_as
 from nodewise.io.formats import format_of, split_sheet
 from nodewise.io.options import Options
@@ -31,11 +33,14 @@ _SHEET_NAMES = {"edges": ("edges", "links"), "nodes": ("nodes", "vertices"), "la
 
 
 def as_path(source: Any) -> Path | None:
-    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    """None for an object, and for a URL, which may hold a password."""
+    return Path(source).expanduser() if isinstance(source, str | os.PathLike) and not is_url(source) else None
 
 
 def read_table(source: Any, holds: Holds, options: Options, kind: str | None = None) -> Table:
     """The table in a file or frame, without its empty rows."""
+    if (address := Address.of(source)) is not None:
+        return _without_empty_rows(read_one(address))
     if (path := as_path(source)) is None:
         return _without_empty_rows(_from_object(source, holds))
     kind, expected = kind or format_of(path), header_test(holds, options)
@@ -157,6 +162,16 @@ def _read_excel(given: Path, holds: Holds, expected: HeaderTest) -> Table:
     if start:
         table.note(f"skipped {counted(start, 'row')} above the table")
     return table
+
+
+def table_sheets(path: Path) -> list[str]:
+    """A workbook's visible sheets that are large enough to hold a table."""
+    from python_calamine import CalamineWorkbook
+
+    with reading_as(path, "a workbook"):
+        book = CalamineWorkbook.from_filelike(read_archive(path))
+        visible = [found.name for found in book.sheets_metadata if "Hidden" not in str(found.visible)]
+        return [name for name in visible if book.get_sheet_by_name(name, load_merged_cells=False).height > 1]
 
 
 def _spell_cell(cell: Any) -> str:

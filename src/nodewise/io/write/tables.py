@@ -19,13 +19,16 @@ from nodewise.data.arrow import Cells
 from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.label_columns import is_result
+from nodewise.io.databases.address import Address
 from nodewise.io.formats import GRAPH_OUTPUTS, TABLE_OUTPUTS
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import FORMULA_START, cells_of, is_text, spell
 from nodewise.io.tables.names import fold
 from nodewise.io.tables.read import read_table
+from nodewise.io.tables.table import Table
 from nodewise.io.write.atomic import atomic_path
 from nodewise.io.write.confirmations import was_edited, with_certainty_reserved
+from nodewise.io.write.databases import check_table, write_table
 from nodewise.progress import track
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL = 1_048_575, 16_384, 32_767
@@ -45,6 +48,9 @@ def write_result(
         sys.stdout.flush()
         sys.stdout.buffer.writelines(_delimited(frame, ","))
         sys.stdout.buffer.flush()
+        return
+    if (address := Address.of(path)) is not None:
+        write_table(frame, address, _holds_work)
         return
     path = Path(path).expanduser()
     graphs = network is not None and "id" in frame and "label" in frame
@@ -71,10 +77,20 @@ def write_result(
                 file.writelines(parts)
 
 
+def check_destination(destination: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
+    """Refuse a file or a database's table that a result cannot be written to."""
+    if (address := Address.of(destination)) is not None:
+        check_table(address, _holds_work)
+    else:
+        check_output(Path(destination), inputs)
+
+
 def check_output(
     path: Path, inputs: Iterable[Path], extensions: tuple[str, ...] = TABLE_OUTPUTS + GRAPH_OUTPUTS
 ) -> str:
     """The path's extension, if it is safe to write there."""
+    if re.match(r"\w\w+(\+\w+)?:/", path.as_posix()):  # a URL is not repeated, since it may hold a password
+        raise InputError(f"This output must be a file whose name ends in {', '.join(extensions)}, not a URL.")
     if path.exists():
         if any(
             other.exists() and (path.samefile(other) or other in path.resolve().parents) for other in inputs
@@ -108,6 +124,10 @@ def _is_filled_sheet(path: Path) -> bool:
     except InputError:  # a sheet that was damaged in the filling in is still someone's work
         with path.open("rb") as file:
             return b"label" in file.read(4096).replace(b"\0", b"").lower()
+    return _holds_work(table)
+
+
+def _holds_work(table: Table) -> bool:
     folded = [fold(name) for name in table.names]
     if "label" not in folded or {"likelier", "doubt"} <= set(folded):
         return False

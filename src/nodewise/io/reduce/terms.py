@@ -1,0 +1,69 @@
+"""Sparse counts of what a path reaches: the far rows themselves, or the words and categories in them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from nodewise.compute.types import Array, Sparse
+from nodewise.data.arrow import Cells
+from nodewise.data.columns import Role
+from nodewise.data.features import Matrix
+from nodewise.data.tokens import count_pairs, split_terms
+from nodewise.data.values import as_series
+from nodewise.io.schema.entity import Entity
+from nodewise.io.tables.cells import as_text, is_list
+
+MAX_ENTRIES = 30_000_000
+"""In one block."""
+
+
+def used_columns(counts: Sparse) -> tuple[Sparse, Array]:
+    """Without the columns that no node has, and the places of the others."""
+    used = np.bincount(counts.indices, minlength=counts.shape[1]) > 0
+    if used.all():
+        return counts, np.arange(len(used))
+    places = (np.cumsum(used) - 1).astype(counts.indices.dtype)
+    kept = sp.csr_array(
+        (counts.data, places[counts.indices], counts.indptr), (counts.shape[0], int(used.sum()))
+    )
+    return kept, np.flatnonzero(used)
+
+
+def prefixed(prefix: str, texts: Cells) -> tuple[str, ...]:
+    return tuple(prefix + text for text in texts.fill_null("").to_pylist())
+
+
+def far_terms(reach: Sparse, far: Entity, columns: Sequence[str], path: str) -> Matrix | None:
+    """The terms in ``columns`` of the rows that each node reaches, as far as they fit the limit."""
+    parts, names, room = [], list[str](), MAX_ENTRIES
+    visits = np.bincount(reach.indices, minlength=len(far))
+    for column in columns:
+        rows, codes, terms = _terms_in(far, column)
+        if (size := int(visits[rows].sum())) > room:
+            continue
+        counts, used = used_columns(reach @ count_pairs(rows, codes, (len(far), len(terms))))
+        joint = "=" if far.role(column).role == Role.CATEGORY else ": "
+        parts.append(counts)
+        names += prefixed(f"{path}.{column}{joint}", terms.take(used))
+        room -= size
+    if not names:
+        return None
+    counts = sp.hstack(parts, format="csr")
+    counts.sort_indices()
+    return Matrix(counts, tuple(names), block=f"{path} ({', '.join(columns[:3])})", kind="terms")
+
+
+def _terms_in(far: Entity, column: str) -> tuple[Array, Array, Cells]:
+    """Each term's row and number, and the distinct terms."""
+    if far.role(column).role == Role.CATEGORY:
+        distinct, codes = far.numbered(column)
+        return np.flatnonzero(codes >= 0), codes[codes >= 0], distinct
+    cells = far.cells(column)
+    rows, _, folded = split_terms(
+        pd.Series(as_series(cells if is_list(cells) else as_text(cells))), far.role(column)
+    )
+    coded = pc.dictionary_encode(folded)
+    return rows, coded.indices.to_numpy(), coded.dictionary
