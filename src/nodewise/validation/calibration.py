@@ -12,6 +12,7 @@ _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5
 _MOST_ENTRIES = 100_000
 _MOST_HEDGED = 2000
+_LABELS_A_CLASS_HEDGED = 5
 _HEDGES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.75, 0.98])
 _HEDGE_PRIOR = np.array([0.55, 0.06, 0.05, 0.04, 0.04, 0.04, 0.22])
 
@@ -65,7 +66,8 @@ def hedge(held_out: Array, codes: Array, fallback: Array) -> float:
     """The share of each answer that should go to ``fallback``, as nothing may have been learnt.
 
     It is the posterior mean, under a prior that mostly trusts the model. A few misses can then undo
-    a confidence that came from assumptions alone, and with many labels it vanishes.
+    a confidence that came from assumptions alone, and it fades as the labels become enough
+    for the calibration itself to notice.
     """
     rows = np.arange(len(codes))[:: 1 + len(codes) // _MOST_HEDGED]
     learnt, guessed = (
@@ -73,4 +75,5 @@ def hedge(held_out: Array, codes: Array, fallback: Array) -> float:
         np.broadcast_to(fallback, held_out.shape)[rows, codes[rows]],
     )
     logs = np.log((1 - _HEDGES[:, None]) * learnt + _HEDGES[:, None] * guessed + 1e-9).sum(axis=1)
-    return float(np.average(_HEDGES, weights=_HEDGE_PRIOR * np.exp(logs - logs.max())))
+    fading = 1 + (len(codes) / held_out.shape[1] / _LABELS_A_CLASS_HEDGED) ** 6
+    return float(np.average(_HEDGES, weights=_HEDGE_PRIOR * np.exp(logs - logs.max())) / fading)

@@ -109,17 +109,20 @@ class AutoPredictor(Predictor):
             pass_beliefs(case, weights)
         return case
 
-    def _probe(self, network: Network, masked: MaskedTarget) -> Array:
-        """The probes' answers, with only the process fitted again."""
+    def opinions(self, network: Network, masked: MaskedTarget) -> list[Array]:
+        """Each expert's on the probes, with only the process fitted again."""
         with single_threaded_blas:
             views, weights, _ = self.process
             case = self._case(network, masked, solve(network, views, weights[None], masked, self.plan.dual))
-            opinions = [case.probe(expert) for expert in self.experts]
-            logits, extras = np.stack(opinions, axis=-1) @ self.stack, []
-            if self.correction:
-                extras = [network.rows.take(self.correction.columns.block(network), masked.probe_nodes)]
-                extras += shown_to_trees(self.experts, opinions)
-            return self._finish(masked.priors[masked.probe_folds])(logits, *extras, bars=barred(masked))
+            return [case.probe(expert) for expert in self.experts]
+
+    def _probe(self, network: Network, masked: MaskedTarget) -> Array:
+        opinions, extras = self.opinions(network, masked), []
+        if self.correction:
+            extras = [network.rows.take(self.correction.columns.block(network), masked.probe_nodes)]
+            extras += shown_to_trees(self.experts, opinions)
+        logits = np.stack(opinions, axis=-1) @ self.stack
+        return self._finish(masked.priors[masked.probe_folds])(logits, *extras, bars=barred(masked))
 
     def _finish(self, prior: Array) -> "_Finish":
         return _Finish(

@@ -70,7 +70,7 @@ def experts_for(network: Network, rank: int) -> Iterator[Expert]:
     yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), shares)
     yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), votes, shown_to_trees=True)
     for relation in [name for name in network.relations if name != LINKS] or [LINKS]:
-        yield Expert(f"compatibility, {relation}", Compatibility(relation), Prior(0.1, 0.3))
+        yield Expert(f"compatibility: {relation}", Compatibility(relation), Prior(0.1, 0.3))
     yield Expert(
         "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), shares, shown_to_trees=True
     )
