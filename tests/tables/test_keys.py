@@ -91,3 +91,23 @@ def test_the_target_never_comes_back_as_a_feature(shop, columns):
 def test_a_wrong_option_is_explained(shop, options, message):
     with pytest.raises(nw.InputError, match=message):
         nw.read(shop, **options)
+
+
+@pytest.mark.parametrize("column", ["customer_id", "id"])
+def test_a_table_of_labels_is_about_the_table_that_it_points_at(shop, column):
+    expected = nw.read(shop, target="customers.churned")[1]
+    known = shop["customers"][["id", "churned"]].dropna().rename(columns={"id": column})
+    tables = {"customers": shop["customers"].drop(columns="churned"), "labels": known}
+    network, labels = nw.read(tables, target="labels.churned", only="customers.region=north")
+    assert (len(network), labels) == (80, expected)
+
+
+def test_namesakes_are_not_linked():
+    people = pd.DataFrame({"id": range(900), "name": [f"Ann Lee{i % 300}" for i in range(900)]})
+    people["employer"] = people["name"].str.replace("Ann", "Firm")
+    assert nw.read(None, people)[0].reading.facts["shared_values"] == ["nodes.employer"]
+
+
+def test_both_ends_of_a_log_go_by_their_noun():
+    log = pd.DataFrame({"from_account": list("aab"), "to_account": list("bcd")})
+    assert sorted(nw.read(log, table="account")[0].ids) == list("abcd")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nodewise.compute.jit import kernel
+from nodewise.compute.rows.threads import balanced_spans, in_parallel
 from nodewise.compute.types import Array
 
 HALF_LIVES = (1, 5, 20)
@@ -26,6 +27,30 @@ def sort_by_key(keys: Array, order: Array, count: int) -> tuple[Array, Array]:
             rows[free[key]] = row
             free[key] += 1
     return rows, starts
+
+
+def sort_by_time(rows: Array, times: Array, starts: Array) -> None:
+    """Sort ``rows`` and their ``times`` within each key, stably and in place."""
+    spans = balanced_spans(starts, 1 + len(rows) // 500_000)
+    list(in_parallel(lambda span: _sort_by_time(rows, times, starts[span.start : span.stop + 1]), spans))
+
+
+@kernel
+def _sort_by_time(rows: Array, times: Array, starts: Array) -> None:
+    for key in range(len(starts) - 1):
+        start, stop = starts[key], starts[key + 1]
+        if stop - start > 100:
+            order = np.argsort(times[start:stop], kind="mergesort")
+            own_rows, own_times = rows[start:stop].copy(), times[start:stop].copy()
+            for at in range(len(order)):
+                rows[start + at], times[start + at] = own_rows[order[at]], own_times[order[at]]
+            continue
+        for at in range(start + 1, stop):  # most keys have a few rows, for which insertion is quickest
+            row, time, place = rows[at], times[at], at
+            while place > start and times[place - 1] > time:
+                rows[place], times[place] = rows[place - 1], times[place - 1]
+                place -= 1
+            rows[place], times[place] = row, time
 
 
 @kernel

@@ -35,6 +35,8 @@ class Address:
             return None
         if url := _URL.fullmatch(os.fspath(source)):
             return _of_url(url["scheme"].lower(), url["rest"].strip())
+        if re.search(r"(?i)(^|[\s;])(password|pwd)\s*=", os.fspath(source)):
+            raise InputError("Write a connection as a URL: postgresql://user:password@host/database")
         path, table = Path(source).expanduser(), None
         if "#" in path.name and not path.exists():
             name, _, table = path.name.partition("#")

@@ -20,12 +20,13 @@ def table_facts(schema: Schema, clock: Clock | None, reduction: Reduction) -> di
     keys = [_key_facts(schema, key) for key in schema.keys]
     for name in sorted(schema.tables.keys() - schema.joined()):
         schema.notes.append(
-            f"{name} joins nothing and is not used; to join it, pass {option('key', f'{name}.COLUMN=TABLE')}"
+            f"{name} joins nothing that leads to {schema.root}, and is not used; "
+            f"to join it, pass {option('key', f'{name}.COLUMN=TABLE')}"
         )
     times = {}
     if clock is not None:
         times = clock.columns | {table: f"from {parent}" for table, parent in clock.inherited.items()}
-        _note_time(schema, clock, reduction)
+        _note_timeless(schema, clock)
     return {
         "table": schema.root,
         "tables": {name: len(entity) for name, entity in schema.tables.items()},
@@ -83,15 +84,9 @@ def _key_facts(schema: Schema, key: Key) -> dict[str, Any]:
     return {"column": str(key), "parent": key.parent, "origin": key.origin, "orphans": orphans}
 
 
-def _note_time(schema: Schema, clock: Clock, reduction: Reduction) -> None:
+def _note_timeless(schema: Schema, clock: Clock) -> None:
     gathered = {key.table for key in schema.keys if key.table in schema.joined()}
     if timeless := sorted(gathered - clock.times.keys()):
         schema.notes.append(
             f"no time is known for {', '.join(timeless)}, so all of its rows count at every time"
-        )
-    if unseen := reduction.unseen:
-        schema.notes.append(
-            f"no row of {', '.join(unseen[:4])} comes before the time of its row in {schema.root}, so it "
-            "adds nothing; to judge rows on later dates, "
-            f"pass a table of id, date and label with {option('labels')}"
         )

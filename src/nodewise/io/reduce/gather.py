@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from nodewise.compute import segments
 from nodewise.compute.types import Array, Sparse
-from nodewise.io.reduce.paths import Path, is_nested, split
+from nodewise.io.reduce.paths import Path, Step, is_nested, split
 from nodewise.io.schema.clock import NEVER, Clock
 from nodewise.io.schema.entity import follow
 from nodewise.io.schema.schema import Schema
@@ -97,7 +97,7 @@ class Gatherer:
         rows = np.arange(len(self.schema.entities[self.schema.root]), dtype=np.int32)
         for step in head:
             if step.way == "latest":
-                earlier = self._before_each(self._tail((step,), ()), rows)
+                earlier = self._before_each(self._tail((Step(step.key, "down"),), ()), rows)
                 rows = follow(earlier.rows, np.where(earlier.counts > 0, earlier.stops - 1, -1))
                 continue
             rows = follow(self.schema.pointers(step.key), rows)
@@ -141,9 +141,13 @@ class Gatherer:
         return owners, times
 
     def _sort(self, downs: Path, owners: Array, times: Array | None) -> Sorted:
-        order = np.arange(len(owners)) if times is None else np.argsort(times, kind="stable")
-        rows, starts = segments.sort_by_key(owners, order, len(self.schema.entities[downs[0].key.parent]))
-        return Sorted(rows, starts, _NO_TIMES if times is None else times[rows])
+        count = len(self.schema.entities[downs[0].key.parent])
+        rows, starts = segments.sort_by_key(owners, np.arange(len(owners), dtype=np.int32), count)
+        if times is None:
+            return Sorted(rows, starts, _NO_TIMES)
+        times = times[rows]
+        segments.sort_by_time(rows, times, starts)
+        return Sorted(rows, starts, times)
 
 
 def _later(times: Array | None, others: Array) -> Array:

@@ -7,10 +7,11 @@ import numpy as np
 
 from nodewise.compute.segments import HALF_LIVES
 from nodewise.data.columns import Role
+from nodewise.errors import option
 from nodewise.io.reduce.paths import Path, is_nested, path_name, paths, split
 from nodewise.io.schema.clock import Clock
-from nodewise.io.schema.entity import Entity
-from nodewise.io.schema.schema import Schema
+from nodewise.io.schema.entity import Entity, follow
+from nodewise.io.schema.schema import Key, Schema
 
 MAX_AGGREGATED, MAX_TERM_BLOCKS = 16, 8
 """Blocks of each kind."""
@@ -48,7 +49,8 @@ class Planned:
 
 
 def plan(schema: Schema, clock: Clock | None) -> list[Planned]:
-    wishes = [_wish(schema, clock, path) for path in paths(schema, clock)]
+    unseen = [] if clock is None else _never_seen(schema, clock)
+    wishes = [_wish(schema, clock, path) for path in paths(schema, clock) if path[0].key not in unseen]
     nodes = len(schema.entities[schema.root])
     chosen = _share_out(schema, wishes, min(MAX_COLUMNS, max(24, MAX_CELLS // nodes)))
     # Columns that hold one kind of value, as actor_1 and actor_2 do, make one block together.
@@ -75,6 +77,23 @@ def plan(schema: Schema, clock: Clock | None) -> list[Planned]:
             + f" and {len(left) - 3} more" * (len(left) > 3)
         )
     return list(filter(_gives, planned))
+
+
+def _never_seen(schema: Schema, clock: Clock) -> list[Key]:
+    """The keys to the nodes whose rows all come too late for them."""
+    unseen = []
+    for key in schema.keys_to(schema.root):
+        if key.table == schema.root or (theirs := clock.over(key.table)) is None:
+            continue
+        if not (theirs < follow(clock.times[schema.root], schema.pointers(key), -np.inf)).any():
+            unseen.append(key)
+    # Edges still link a node to earlier ones.
+    if tables := dict.fromkeys(key.table for key in unseen if not schema.ends(key.table)):
+        schema.notes.append(
+            f"no row of {', '.join(tables)} comes before the time of its row in {schema.root}, so none is "
+            f"used; to judge rows on later dates, pass a table of id, date and label with {option('labels')}"
+        )
+    return unseen
 
 
 def kin_key(path: Path) -> Path | tuple[Path, str]:
@@ -151,12 +170,17 @@ def _statistics(schema: Schema, path: Path, timed: bool) -> list[list[str]]:
     downs = [step for step in path if step.way == "down"]
     if not downs:
         return [["value"], [], []]
-    if all(np.bincount(schema.pointers(step.key) + 1)[1:].max(initial=0) <= 1 for step in downs):
+    if all(_is_one_to_one(schema, step.key) for step in downs):
         return [["mean"], [], []]
     if timed:
         quick, middle, slow = (f"recent {life}" for life in HALF_LIVES)
         return [["mean", middle], [quick, slow], ["greatest", "least", "sum", "spread"]]
     return [["mean"], ["greatest", "least", "spread"], ["sum"]]
+
+
+def _is_one_to_one(schema: Schema, key: Key) -> bool:
+    pointers = schema.pointers(key)[: 2 * len(schema.entities[key.parent]) + 1000]
+    return bool(np.bincount(pointers + 1)[1:].max(initial=0) <= 1)
 
 
 def _of_columns(far: Entity, columns: list[str], statistics: list[list[str]]) -> list[list[Aggregate]]:

@@ -38,8 +38,6 @@ class Reduction:
     related: list[RelatedTable] = field(default_factory=list)
     dated_tables: list[str] = field(default_factory=list)
     """Without a clock, the columns of dates in gathered rows."""
-    unseen: list[str] = field(default_factory=list)
-    """The paths along which no node reaches a row."""
 
 
 def reduce(
@@ -110,8 +108,6 @@ def _describe(schema: Schema, clock: Clock | None, path: Path, found: Gathered, 
     far = schema.entities[path[-1].end]
     if far.is_values or far.name == schema.root:
         return
-    if not found.counts.any() and len(path) == 1:
-        result.unseen.append(path_name(schema, path))
     if clock is None and split(path)[1]:
         dates = (f"{far.name}.{column}" for column in far.table.names if far.role(column).role == Role.DATE)
         result.dated_tables += [name for name in dates if name not in result.dated_tables]

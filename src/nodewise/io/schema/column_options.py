@@ -32,7 +32,16 @@ def apply_to_others(arranged: Arranged, own: Sequence[str], options: Options) ->
         for entity, column in places:
             entity.choose(column, Role.chosen(word))
         roles += [f"{name}={word}" if given else text for name in rest]
-    return replace(options, ignore=tuple(ignore), roles=tuple(roles))
+
+    def bare(text: str) -> str:
+        return (
+            text
+            if text.startswith(tuple(name for name in own if "." in name))
+            else split_column(text, [arranged.root])[1]
+        )
+
+    only, group = tuple(map(bare, options.only)), options.group and bare(options.group)
+    return replace(options, ignore=tuple(ignore), roles=tuple(roles), only=only, group=group)
 
 
 def _meant(

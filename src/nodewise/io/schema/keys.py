@@ -152,9 +152,8 @@ def _find(schema: Schema, ids: Mapping[str, str], entity: Entity, column: str) -
             doubted = (
                 f"{entity.name}.{column} is not taken as a key: only {share:.0%} of its values "
                 f"({examples(values)}) are in {parent}.{ids[parent]} ({examples(known)}); write them the "
-                "same way in both, or insist with "
-                f"{option('key', f'{entity.name}.{column}={parent}')}"
-            )
+                "same way in both"
+            ) + f", or insist with {option('key', f'{entity.name}.{column}={parent}')}" * bool(hits)
     schema.notes += [doubted] if doubted else []
     return None
 
@@ -182,7 +181,7 @@ def _candidates(
     distinctive = _is_distinctive(values, counts)
     ends = [entity.columns[at] for at in named_ends(entity.columns[:_WIDEST]) or ()]
     named = any(naming(column, table) >= 2 for table in ids)
-    for parent in sorted(ids, key=lambda table: table != schema.root):
+    for parent in sorted(ids, key=lambda table: (-naming(column, table), table != schema.root)):
         target = ids[parent]
         if parent == entity.name and is_own_id:
             continue

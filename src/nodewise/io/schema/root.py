@@ -1,5 +1,6 @@
 """Which rows are to be predicted: a table's, the values of a column, or the cases of a forecast."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from nodewise.io.options import Options
 from nodewise.io.schema import forecast
 from nodewise.io.schema.entity import Entity
 from nodewise.io.schema.keys import id_columns
-from nodewise.io.schema.names import match_table, split_column
+from nodewise.io.schema.names import match_table, naming, split_column, subject
 from nodewise.io.schema.schema import Key
 from nodewise.io.schema.shared import distinct_values, kin_of
 from nodewise.io.tables.cells import take
@@ -22,6 +23,7 @@ from nodewise.io.tables.table import Table
 
 EDGES = "edges"
 """What a graph's edges are called as a table."""
+_LABEL_TABLE = re.compile(r"(?i)label|target|truth|outcome")
 
 
 @dataclass(eq=False)
@@ -65,7 +67,9 @@ def arrange(
     entities = _entities(source, sheets, options, notes)
     ids = id_columns(entities, source.declared)
     holder, target = _target(entities, options, bool(sheets))
-    arranged = Arranged(_root_name(source, entities, holder, options), entities, ids, [], source, notes)
+    described = None if options.table else _described_by(holder, target, source, entities, ids, options)
+    root_name = described or _root_name(source, entities, holder, options)
+    arranged = Arranged(root_name, entities, ids, [], source, notes)
     arranged.files = tuple(
         file for name, file in source.files.items() if name in {*entities, *source.ignored}
     )
@@ -142,6 +146,42 @@ def _target(entities: dict[str, Entity], options: Options, has_sheets: bool) -> 
     return None, column
 
 
+def _described_by(
+    holder: str | None,
+    target: str | None,
+    source: Source,
+    entities: dict[str, Entity],
+    ids: dict[str, str],
+    options: Options,
+) -> str | None:
+    """A table of nothing but ids, perhaps dates, and labels without a gap is a list about another table."""
+    if holder is None or target is None:
+        return None
+    sheet = entities[holder]
+    at = sheet.table.find(target, "target")
+    others = [column for column in sheet.columns if column != sheet.table.names[at]]
+    others = [column for column in others if not (options.time and sheet.holds_dates(column))]
+    if len(others) != 1 or sheet.table.text(at).null_count or naming(others[0], holder) == 3:
+        return None
+    tables = [name for name in ids if name != holder]
+    declared = (
+        match_table(key.parent, tables) for key in source.declared if key.table == holder and key.parent
+    )
+    named = (name for name in tables if naming(others[0], name) >= 2)
+    if found := next(filter(None, [*declared, *named]), None):
+        return found
+    if not _LABEL_TABLE.search(holder):
+        return None
+    values = sheet.sample(others[0])
+    fitting = [name for name in tables if (entities[name].rows_of(values, ids[name]) >= 0).mean() >= 0.9]
+    if len(fitting) > 1:
+        raise InputError(
+            f"The ids in {holder} may be those of {' or '.join(fitting[:4])}. "
+            f"Name the table to predict with {option('table')}."
+        )
+    return next(iter(fitting), None)
+
+
 def _root_name(source: Source, entities: dict[str, Entity], holder: str | None, options: Options) -> str:
     if options.table is not None:
         return match_table(options.table, entities) or options.table
@@ -159,6 +199,10 @@ def _add_values(arranged: Arranged, holder: str | None, target: str | None, time
     table, column = split_column(arranged.root, entities)
     places = [(name, own) for name, entity in entities.items() for own in entity.columns]
     named = [place for place in places if fold(place[1]) == fold(column) and table in (None, place[0])]
+    name = named[0][1] if named else column
+    if not named and table is None and subject(column):  # account, for from_account and to_account
+        named = [place for place in places if subject(place[1])[-1:] == subject(column)]
+        named = named if len(named) > 1 else []
     if not named:
         known = dict.fromkeys([*entities, *(own for _, own in places)])
         raise InputError(
@@ -166,14 +210,14 @@ def _add_values(arranged: Arranged, holder: str | None, target: str | None, time
             + did_you_mean(column, known)
         )
     kin = list(dict.fromkeys([*named, *kin_of(named[0], places, entities)]))
-    name = arranged.root = arranged.ids[named[0][1]] = named[0][1]
+    arranged.root = arranged.ids[name] = name
     columns = {name: distinct_values(kin, entities)}
     log = entities[holder] if holder in dict(named) else None
     if log is not None and len(entities) > 1 and len(log.columns) <= 2 + timed:
         log = None  # a list of labels
     if log is not None:
         # The labels stand in the log. They leave it, and must agree for each value.
-        at, own = log.table.find(str(target), "target"), dict(named)[log.name]
+        at, own = log.table.find(str(target), "target"), dict(named[::-1])[log.name]
         distinct, codes = log.numbered(own)
         labels = log.table.columns[at]
         columns = {

@@ -26,6 +26,8 @@ Place = tuple[str, str]
 
 _FEWEST_NAMED, _FEWEST_UNNAMED = 20, 200
 """With fewer distinct values a column is just a category, whether or not its name speaks of things."""
+_OWN_NAMES = {"name", "surname", "firstname", "lastname", "forename", "title"}
+"""Namesakes have nothing in common."""
 _MOST_FOUND = 8
 """In one table."""
 
@@ -46,6 +48,8 @@ def _links(entity: Entity, column: str) -> bool:
         return False
     sample = entity.sample(column)
     named = is_key_name(column) or names_nodes(column) or names_nodes(" ".join(words(column)[:1]))
+    if not named and _OWN_NAMES & set(words(column)):
+        return False
     if not len(sample) or pc.mean(pc.count_substring(sample, " ")).as_py() > (6 if named else 2):
         return False
     # A sample of a long table would miss values that only a few rows share.
