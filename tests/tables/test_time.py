@@ -166,7 +166,11 @@ def test_accounts_in_a_log_are_judged_as_they_first_appear(columns):
 
 @pytest.mark.parametrize(
     ("days", "message"),
-    [([1704067200, 1709251200], "looks like a time"), (["01/02/2024", "03/04/2024"], "day or the month")],
+    [
+        ([1704067200, 1709251200], "looks like a time"),
+        ([45292, 45352], "looks like a time"),
+        (["01/02/2024", "03/04/2024"], "day or the month"),
+    ],
 )
 def test_dates_that_cannot_be_compared_are_no_way_round(days, message):
     tables = {

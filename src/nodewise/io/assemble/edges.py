@@ -100,7 +100,7 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     }
     # An edge list that says nothing of direction may still have one for some types of edge.
     is_open = options.directed is None and not (directed or mirrored or graph.nodes is not None)
-    edges = Edges("edges", *listed, None if is_open else directed, None)
+    edges = Edges("edges", *listed, None if is_open else directed, None, both)
     ends = graph.ends or ("source", "target")
     return Links(adjacency, directed, facts | _connectedness(both), edges, table, ends, mirrored)
 

@@ -197,7 +197,9 @@ def _edge_tables(schema: Schema, ids: Cells, options: Options, skip: str | None)
             table.unused |= set() if options.time else {links.facts["weight_column"]}
         table.roles |= {key.column: Column(Role.LINK) for key in keys}
         directed = False if links.mirrored and options.directed is None else options.directed
-        found.append((links, Edges(table.name, ends[0], ends[1], weights, directed, table)))
+        found.append(
+            (links, Edges(table.name, ends[0], ends[1], weights, directed, table, links.listed.links))
+        )
     for key in schema.keys_from(schema.root):
         if key.parent == schema.root:
             ends = [np.arange(len(ids), dtype=np.int32), schema.pointers(key)]

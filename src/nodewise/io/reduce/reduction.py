@@ -69,6 +69,8 @@ def reduce(
     chains = [chain for kin in reached.values() if kin for chain in _shared(schema, clock, kin, result)]
     direct = []
     for table, column in edges:
+        if column is None and table.weights is None and clock is None and len(edges) == 1:
+            continue  # the adjacency says it all
         typed = TypedEdges(table, column, len(ids), schema.root, clock)
         result.matrices += filter(None, [typed.pairs(ids)])
         if (unweighted := typed.unweighted()) is not None:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
-from nodewise.compute.types import Array
+from nodewise.compute.types import Array, Sparse
 from nodewise.data.arrow import Cells
 from nodewise.data.columns import Role
 from nodewise.data.features import Matrix
@@ -34,6 +34,8 @@ class Edges:
     """None if nothing has said."""
     described_by: Entity | None
     """The table with the edges' other columns."""
+    links: Sparse | None = None
+    """Those of positive weight as a symmetric matrix, if it is at hand."""
 
 
 def type_column(edges: Edges) -> str | None:
@@ -86,6 +88,9 @@ class TypedEdges:
         rows = np.flatnonzero(self._kept & (self.edges.weights > 0))
         if not len(rows) or np.ptp(self.edges.weights[rows]) == 0:
             return None
+        if self._clock is None and (links := self.edges.links) is not None:
+            links = sp.csr_array((np.ones(links.nnz, np.float32), links.indices, links.indptr), links.shape)
+            return Arcs(links, links)
         arcs = self._arcs(rows, (False, True))
         arcs.matrix.data[:], arcs.reverse.data[:] = 1, 1
         return arcs

@@ -32,8 +32,8 @@ _TIME_WORDS = {
     "when",
     "period",
 }
-_DISGUISED_DATE = r"^(1\d{9}(\d{3})*(\.\d+)?|(19|20)\d\d-?[01]\d([0-3]\d)?)$"
-"""Unix time, 20240331 or 2024-03."""
+_DISGUISED_DATE = r"^(1\d{9}(\d{3})*(\.\d+)?|(19|20)\d\d-?[01]\d([0-3]\d)?|[34]\d{4}(\.\d+)?)$"
+"""Unix time, 20240331, 2024-03 or a spreadsheet's day number."""
 
 
 @dataclass(eq=False)
@@ -140,7 +140,8 @@ def _own_time(schema: Schema, clock: Clock, table: str) -> str | None:
 
 def _refuse_disguised_dates(entity: Entity) -> None:
     for column in entity.columns:
-        if _TIME_WORDS & set(words(column)) and len(sample := entity.sample(column)):
+        said = words(column)
+        if (_TIME_WORDS & set(said) or "".join(said).endswith("ed")) and len(sample := entity.sample(column)):
             like_dates = pc.mean(pc.match_substring_regex(sample, _DISGUISED_DATE)).as_py() > 0.9
             if like_dates:
                 raise InputError(

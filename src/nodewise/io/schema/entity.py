@@ -18,6 +18,7 @@ from nodewise.errors import InputError
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import is_text, locate
 from nodewise.io.tables.factorise import number_ids
+from nodewise.io.tables.names import named_ends
 from nodewise.io.tables.read import ROW_LABELS
 from nodewise.io.tables.table import Table
 from nodewise.io.tables.values import typed
@@ -60,6 +61,11 @@ class Entity:
     @property
     def columns(self) -> list[str]:
         return [name for name in self.table.names if name not in self.unused]
+
+    @functools.cached_property
+    def ends(self) -> list[str]:
+        """The columns that are named as the two ends of an edge, if any."""
+        return [self.table.names[at] for at in named_ends(self.table.names[:100]) or ()]
 
     def cells(self, column: str) -> Cells:
         return self.table.columns[self.table.names.index(column)]

@@ -27,7 +27,7 @@ from nodewise.io.schema.names import (
 )
 from nodewise.io.schema.schema import Key, Schema
 from nodewise.io.tables.cells import are_integers, examples, locate
-from nodewise.io.tables.names import fold, is_unnamed, match_column, named_ends
+from nodewise.io.tables.names import fold, is_unnamed, match_column
 
 _WIDEST = 500
 """Of a wider table, such as a bag of words, only the columns that are named as keys are looked at."""
@@ -51,12 +51,11 @@ def _id_column(entity: Entity, tables: list[str]) -> str | None:
 
     columns = [c for c in entity.columns[:_WIDEST] if not is_unnamed(c) or c == "index"]
     own = sorted(filter(is_own, columns), key=lambda column: not is_key_name(column))
-    ends = {columns[at] for at in named_ends(columns) or ()}
     for column in [*own, *(c for c in columns if is_key_name(c)), *columns[:1]]:
         sample = entity.sample(column)
         # A table's own id may have a few repeats, as exports do. Another table's id must have none.
         needed = 0.8 if column in own and is_key_name(column) else 1
-        if column in ends or not len(sample) or len(pc.unique(sample)) < needed * len(sample):
+        if column in entity.ends or not len(sample) or len(pc.unique(sample)) < needed * len(sample):
             continue
         if column in own or is_key_name(column) or any(naming(column, table) for table in tables):
             return column
@@ -129,7 +128,7 @@ def find_keys(schema: Schema, ids: Mapping[str, str], settled: Mapping[tuple[str
             for column in dict.fromkeys([*columns, *(c for table, c in settled if table == name)])
         ]
         keys = [key for key in found if key is not None]
-        ends = [columns[at] for at in named_ends(columns) or ()]
+        ends = entity.ends
         schema.keys += sorted(keys, key=lambda key: ends.index(key.column) if key.column in ends else 2)
 
 
@@ -179,7 +178,6 @@ def _candidates(
         return
     counts = are_integers(values)
     distinctive = _is_distinctive(values, counts)
-    ends = [entity.columns[at] for at in named_ends(entity.columns[:_WIDEST]) or ()]
     named = any(naming(column, table) >= 2 for table in ids)
     for parent in sorted(ids, key=lambda table: (-naming(column, table), table != schema.root)):
         target = ids[parent]
@@ -198,7 +196,7 @@ def _candidates(
             and subject(column)[-len(subject(target)) :] == subject(target)
         ):
             sureness = max(sureness, 2)
-        elif column in ends and not named and parent != entity.name:
+        elif column in entity.ends and not named and parent != entity.name:
             sureness = max(sureness, 2 * (parent == schema.root), int(not counts))
         elif not named and (has_role(column) or _BY.search(column)) and not fold(column).endswith("s"):
             # manager_id and referred_by point at their own table, if at any.

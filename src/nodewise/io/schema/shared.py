@@ -18,7 +18,7 @@ from nodewise.io.schema.entity import Entity
 from nodewise.io.schema.names import is_key_name, subject, words
 from nodewise.io.schema.schema import Key, Schema
 from nodewise.io.tables.cells import group, locate
-from nodewise.io.tables.names import fold, named_ends
+from nodewise.io.tables.names import fold
 from nodewise.io.tables.table import Table
 
 Place = tuple[str, str]
@@ -65,8 +65,7 @@ def _links(entity: Entity, column: str) -> bool:
 
 def kin_of(place: Place, others: Iterable[Place], entities: dict[str, Entity]) -> list[Place]:
     """The columns that hold the same kind of thing: actor_1 and actor_2, or sender and receiver."""
-    entity = entities[place[0]]
-    ends = [(place[0], entity.columns[at]) for at in named_ends(entity.columns) or ()]
+    ends = [(place[0], column) for column in entities[place[0]].ends]
     found = [place]
     for other in others:
         same_name = bool(subject(place[1])) and subject(other[1]) == subject(place[1])
