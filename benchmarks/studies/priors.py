@@ -51,7 +51,7 @@ def draw(source, network, everything, count, seed):
         MaskedTarget.whole(labels), probe_nodes=truth.nodes, probe_folds=0 * truth.nodes
     )
     held_out, unseen = (np.stack(fitted.opinions(network, each), axis=-1) for each in (folded, whole))
-    return Draw(source, fitted.experts, held_out, folded.probed, folded.probe_folds, unseen, truth)
+    return Draw(source, fitted.panel.experts, held_out, folded.probed, folded.probe_folds, unseen, truth)
 
 
 def kind_of(expert):

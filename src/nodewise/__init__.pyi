@@ -6,8 +6,12 @@ from .api.classify import classify as classify
 from .api.compare import compare as compare
 from .api.diagnose import diagnose as diagnose
 from .api.explain import explain as explain
-from .api.prediction import Prediction as Prediction
+from .api.predictions.of_classes import ClassPrediction as ClassPrediction
+from .api.predictions.of_numbers import NumberPrediction as NumberPrediction
+from .api.predictions.of_tags import TagPrediction as TagPrediction
+from .api.predictions.prediction import Prediction as Prediction
 from .api.read import read as read
+from .api.regress import regress as regress
 from .api.simulate import simulate as simulate
 from .api.suggest import suggest as suggest
 from .data import GivenLabels as GivenLabels

@@ -221,8 +221,9 @@ def test_renaming_views_and_experts_changes_nothing():
         def views(self, network, plan):
             return [replace(view, name="?") for view in super().views(network, plan)]
 
-        def experts(self, network, target, plan):
-            return [replace(expert, name="?") for expert in super().experts(network, target, plan)]
+        def panel(self, network, target, plan):
+            panel = super().panel(network, target, plan)
+            return panel._replace(experts=[replace(expert, name="?") for expert in panel.experts])
 
     adjacency, features, truth = planted()
     network, labels = nw.Network(adjacency, features), some_labels(truth, 60)
@@ -254,7 +255,7 @@ def test_a_network_too_large_for_ten_folds_at_once():
 
 def test_a_job_that_cannot_fit_is_refused_with_its_size(monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 1e9)
-    with pytest.raises(nw.InputError, match=r"1,000 classes needs about \d+\.\d GB"):
+    with pytest.raises(nw.InputError, match=r"1,000 classes for 100,000 nodes needs about \d+\.\d GB"):
         nw.classify(nw.Network(sp.eye_array(100_000, k=1)), {node: node for node in range(1000)})
 
 

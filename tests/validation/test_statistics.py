@@ -7,9 +7,9 @@ from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score, confusion_matrix, roc_auc_score
 
 from nodewise.data import Labels, Origin
-from nodewise.validation.assessment import assess
 from nodewise.validation.calibration import fit_temperature
-from nodewise.validation.conformal import acceptance_threshold, set_rule
+from nodewise.validation.estimates.conformal import acceptance_threshold, set_rule
+from nodewise.validation.estimates.of_classes import assess
 from nodewise.validation.metrics import average_precision, roc_auc, wilson_interval
 from nodewise.validation.splitters import AtRandom, ByGroup
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nodewise.api.classify import reused
-from nodewise.api.prediction import Prediction
+from nodewise.api.answering import reused
+from nodewise.api.predictions.prediction import Prediction
 from nodewise.data import LabelsLike, Network
 from nodewise.errors import InputError, option
 from nodewise.insight.audit import chance_of_error, chance_of_intruder
@@ -20,7 +20,7 @@ def audit(
     seed: int = 0,
     *,
     positive: Any = None,
-    prediction: Prediction | None = None,
+    prediction: Prediction[Any] | None = None,
 ) -> pd.DataFrame:
     """Every given label, the most doubtful first.
 
@@ -40,7 +40,7 @@ def audit(
             "Use `suggest` to choose nodes to label."
         )
     question.log_leaks()
-    held_out = prediction.model.hold_out_all(question.network)
+    held_out = prediction.model.held_out(question.network, every=True)
     judged = np.isfinite(held_out).all(axis=1) & (given.counts[given.codes] > 1)
     if network.only is not None:
         judged &= network.only[given.nodes]

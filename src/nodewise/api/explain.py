@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
-from nodewise.api.classify import reused
-from nodewise.api.prediction import Prediction
+from nodewise.api.answering import reused
+from nodewise.api.predictions.prediction import Prediction
 from nodewise.data import LabelsLike, Network
 from nodewise.insight.explanation import Explanation, explain_node
 from nodewise.methods.base import Method
@@ -19,7 +19,7 @@ def explain(
     seed: int = 0,
     *,
     positive: Any = None,
-    prediction: Prediction | None = None,
+    prediction: Prediction[Any] | None = None,
 ) -> Explanation:
     """The labelled nodes, neighbours and columns that moved a node's prediction.
 
@@ -31,5 +31,7 @@ def explain(
     position = int(network.positions([node])[0])
     prediction = reused(prediction, network, labels, method, seed, positive)
     question = prediction.question
-    explanation = explain_node(question.network, prediction.outcome, position, question.positive)
+    explanation = explain_node(
+        question.network, prediction.model, prediction.answers, position, question.positive
+    )
     return replace(explanation, warnings=prediction.warnings)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from nodewise.data import GivenLabels, Labels, Network
+from nodewise.data import GivenLabels, Network
+from nodewise.data.targets.kinds import any_target
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.address import is_url
@@ -34,6 +35,7 @@ def read(
     roles: Mapping[str, str] | str | Sequence[str] | None = None,
     unlabelled: Any = None,
     as_classes: bool = False,
+    as_numbers: bool = False,
     multi_label: bool = False,
     only: Conditions = None,
     group: str | None = None,
@@ -74,6 +76,7 @@ def read(
         unlabelled: values that mean "no label", besides an empty cell.
         as_classes: take every value of the target as a class, even if the values look like a measurement or
             like tags, or differ only in case.
+        as_numbers: take the values of the target as amounts, even if they look like classes.
         multi_label: the labels are tags, so that a node may have several, in one cell or in repeated rows.
         only: the nodes to predict and suggest: ``{"column": value}``, or conditions such as
             ``"type=account"`` and ``"age>=18"``.
@@ -106,6 +109,7 @@ def read(
         network, given = _on_cluster(cluster, graph, nodes, sources, features, options, scratch)
     else:
         network, given = load(graph, nodes, sources, _several(features), options)
+    given.as_numbers = as_numbers
     if sources and all(isinstance(source, GivenLabels) and source.only_positives for source in sources):
         given.only_positives = True
     _report_leaks(network, given)
@@ -116,8 +120,8 @@ def _report_leaks(network: Network, labels: GivenLabels) -> None:
     """Add to the reading what every command will find."""
     facts = network.reading.facts
     facts |= {"likely_leaks": [], "warnings": []}
-    if labels and network.features and facts["label_kind"] == "classes":
-        leaks = find_leaks(network, Labels.of(network, labels))
+    if labels and network.features:
+        leaks = find_leaks(network, any_target(network, labels))
         facts |= {"likely_leaks": leaks.likely, "warnings": leaks.warnings}
         for found in leaks.unused:
             if not found.what and found.column in facts["columns"]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nodewise.api.prediction import Prediction
+from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Labels, LabelsLike, Network, Origin
@@ -63,7 +63,7 @@ def suggest(
     *,
     check: float = 0.0,
     positive: Any = None,
-    prediction: Prediction | None = None,
+    prediction: Prediction[Any] | None = None,
 ) -> Suggestions:
     """The ids of ``n`` unlabelled nodes that are worth labelling, the most useful first.
 
@@ -96,8 +96,8 @@ def suggest(
     nodes, reasons = allowed[drawn], [_CHECK_REASON] * len(drawn)
     if n > len(drawn):
         fitted = None
-        if prediction is not None and prediction.method == "auto" and prediction.answers(network, given):
-            question, fitted = prediction.question, Fitted(prediction.model, prediction.outcome.probabilities)
+        if prediction is not None and prediction.method == "auto" and prediction.is_for(network, given):
+            question, fitted = prediction.question, Fitted(prediction.model, prediction.answers.values)
         else:
             question = Question.of(network, given)
         question.log_leaks()

@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import click
+
+from nodewise.api.predictions.prediction import Prediction
 from nodewise.cli.data import Data
 from nodewise.data import GivenLabels, Network
 
 
 @contextmanager
 def opened(
-    data: Data, output: str, cluster: str | None, partitioned: bool = False
+    data: Data, output: str, cluster: str | None, partitioned: bool = False, report: str | None = None
 ) -> Iterator[tuple[Network, GivenLabels]]:
     """The network and labels, once it is clear that ``output`` can be written.
 
     With ``partitioned``, a cluster's workers write the output themselves.
     """
+    if cluster and report:
+        raise click.UsageError("--report draws the whole network, so it runs on one machine: drop --cluster.")
     if cluster and partitioned:
         from nodewise.cluster.writing import check_folder
 
@@ -30,3 +36,14 @@ def opened(
     with connect(cluster) as client:
         data.options |= {"cluster": client, "scratch": Path(output).resolve().parent}
         yield data.load()
+
+
+def deliver(data: Data, prediction: Prediction[Any], output: str, report: str | None) -> None:
+    """Write a prediction and its report, and print its summary."""
+    if prediction.network.on_one_machine:
+        data.write(prediction.to_frame(), output)
+    else:
+        prediction.write(output)
+        data.say_written(len(prediction.network), output)
+    data.write_report(prediction, report)
+    data.finish(prediction)

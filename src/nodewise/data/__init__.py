@@ -3,6 +3,18 @@
 from nodewise.data.network import Network, per_network
 from nodewise.data.targets.given import GivenLabels, Origin
 from nodewise.data.targets.labels import Labels
+from nodewise.data.targets.numbers import Numbers
+from nodewise.data.targets.tags import Tags
 from nodewise.data.targets.target import LabelsLike, Target
 
-__all__ = ["GivenLabels", "Labels", "LabelsLike", "Network", "Origin", "Target", "per_network"]
+__all__ = [
+    "GivenLabels",
+    "Labels",
+    "LabelsLike",
+    "Network",
+    "Numbers",
+    "Origin",
+    "Tags",
+    "Target",
+    "per_network",
+]

@@ -17,8 +17,8 @@ from nodewise.evaluation.runner import run_all
 from nodewise.methods.base import Method
 from nodewise.methods.model import Model
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives
-from nodewise.validation.metrics import class_scores
 from nodewise.validation.samples import unlabelled_sample
+from nodewise.validation.scores import class_scores
 
 
 class DataSet(NamedTuple):

@@ -11,6 +11,7 @@ class Unvalidated(Method):
 
     def __init__(self, method: Method) -> None:
         self.method, self.uses_links, self.uses_features = method, method.uses_links, method.uses_features
+        self.targets = method.targets
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         method = self.method

@@ -11,8 +11,7 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Network
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.plan import resolution_for
-from nodewise.methods.model import Source
-from nodewise.methods.outcome import Outcome
+from nodewise.methods.model import Answers, Model, Source
 from nodewise.views.kernels.of_features import principal_components
 from nodewise.views.walks import Diffusion
 
@@ -83,11 +82,14 @@ class Explanation:
         return "\n\n".join(sections)
 
 
-def explain_node(network: Network, outcome: Outcome, node: int, positive: int | None = None) -> Explanation:
-    model, labels = outcome.model, outcome.model.target
-    source, is_own = Source(outcome.sources[node]), labels.nodes == node
+def explain_node(
+    network: Network, model: Model, predicted: Answers, node: int, positive: int | None = None
+) -> Explanation:
+    labels = model.target
+    assert isinstance(labels, Labels)
+    source, is_own = Source(predicted.sources[node]), labels.nodes == node
     suspects = np.empty(0, int) if source == Source.PRIOR else _suspects(network, labels, node)
-    answers = outcome.probabilities[[node]]
+    answers = predicted.values[[node]]
     if len(suspects) or source == Source.GIVEN:
         hidden = [np.array([node]), *(np.array([node, other]) for other in labels.nodes[suspects])]
         if (rerun := model.predict_without(network, hidden, node)) is None:
@@ -115,8 +117,8 @@ def explain_node(network: Network, outcome: Outcome, node: int, positive: int | 
         source=source.shown,
         given=classes[labels.codes[is_own][0]] if is_own.any() else None,
         labels=_ranked(moved),
-        neighbours=_neighbours(network, labels, outcome.probabilities, node, best),
-        columns=_columns(network, outcome, node, best, others[0] if others else best),
+        neighbours=_neighbours(network, labels, predicted.values, node, best),
+        columns=_columns(network, model, node, best, others[0] if others else best),
         sought=positive is not None,
     )
 
@@ -151,10 +153,10 @@ def _neighbours(network: Network, labels: Labels, probabilities: Array, node: in
     )
 
 
-def _columns(network: Network, outcome: Outcome, node: int, best: int, second: int) -> pd.DataFrame:
+def _columns(network: Network, model: Model, node: int, best: int, second: int) -> pd.DataFrame:
     names: tuple[str, ...] = ()
     own = nearby = np.empty(0)
-    if encoded(network).names and (effects := outcome.model.predictor.column_effects(network, node)):
+    if encoded(network).names and (effects := model.predictor.column_effects(network, node)):
         names = encoded(network).names
         own, nearby = (part[:, best] - part[:, second] for part in effects)
     frame = _ranked({"column": list(names), "own": own, "nearby": nearby, "effect": own + nearby})

@@ -45,6 +45,9 @@ class Options:
     as_classes: bool = _switch(
         "Take every target value as a class: measurements and a;b too, and Aa apart from AA.", default=False
     )
+    as_numbers: bool = _switch(
+        "Take the target values as amounts, even if they look like classes.", default=False
+    )
     multi_label: bool = _switch(
         "The labels are tags: a node may have several, in one cell or in repeated rows.", default=False
     )

@@ -43,7 +43,7 @@ class Doubt(NamedTuple):
 class Adviser:
     network: Network
     settings: Settings
-    _prediction: "nw.Prediction | None" = None
+    _prediction: "nw.ClassPrediction | None" = None
     _fitted_to: Labels | None = None
     _stages: list[Stage] = field(default_factory=list)
 
@@ -106,7 +106,7 @@ class Adviser:
     def download(self, labels: Labels, name: str) -> bytes:
         return prediction_file(self._fit(labels), name)
 
-    def _fit(self, labels: Labels) -> "nw.Prediction":
+    def _fit(self, labels: Labels) -> "nw.ClassPrediction":
         last = self._fitted_to
         same = last is not None and last.equals(labels) and np.array_equal(last.origins, labels.origins)
         if self._prediction is None or not same:
@@ -114,9 +114,9 @@ class Adviser:
             self._prediction, self._fitted_to = self._classify(labels), labels
         return self._prediction
 
-    def _classify(self, labels: Labels) -> "nw.Prediction":
+    def _classify(self, labels: Labels) -> "nw.ClassPrediction":
         settings = self.settings
-        return nw.classify(
+        return nw.classify(  # type: ignore[no-any-return]
             self.network, labels, settings.method, settings.seed, positive=self._positive(labels)
         )
 
@@ -131,7 +131,7 @@ class Adviser:
         earlier = [labels[~np.isin(labels.nodes, added[cut:])] for cut in reversed(cuts)]
         return [self._stage(self._classify(then)) for then in earlier if np.count_nonzero(then.counts) > 1]
 
-    def _stage(self, prediction: "nw.Prediction") -> Stage:
+    def _stage(self, prediction: "nw.ClassPrediction") -> Stage:
         found = prediction.assessment
         answers = prediction.classes[prediction.decisions.codes(prediction.probabilities[self._watched()])]
         return Stage(len(prediction.given), found.accuracy, found.interval, found.beats_baseline, answers)

@@ -22,7 +22,7 @@ def labels_file(network: Network, labels: Labels) -> bytes:
     return _written(LABELS, lambda path: write_result(frame, path, network, labels.name))
 
 
-def prediction_file(prediction: "nw.Prediction", name: str) -> bytes:
+def prediction_file(prediction: "nw.ClassPrediction", name: str) -> bytes:
     if name == REPORT:
         return _written(name, lambda path: nw.report.write_report(prediction, path))
     frame = prediction.to_frame()

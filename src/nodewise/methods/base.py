@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network
+from nodewise.data import Labels, Network, Target
 from nodewise.validation.tuning import Tuning, tune
 
 Setting: TypeAlias = dict[str, Any]
@@ -25,6 +25,8 @@ class Predictor(ABC):
     """What the method chose, for the summary."""
     calibrated: bool = False
     """Whether the scores already are answers that can be taken at face value."""
+    hedge: float = 0.0
+    """If so, the share of each that was spread evenly over the classes, as nothing may have been learnt."""
 
     @abstractmethod
     def predict(self, network: Network) -> Block:
@@ -71,6 +73,8 @@ class Method(ABC):
     uses_features: bool = True
     runs_on_cluster: bool = False
     """Whether it touches the nodes only through ``network.rows``."""
+    targets: type[Target] = Labels
+    """The kind of target that it takes. ``Target`` itself is every kind."""
 
     @abstractmethod
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor: ...

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from nodewise.compute.rows.partitions import within
-from nodewise.compute.rows.rowwise import row_sums
 from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network, Target
+from nodewise.data import Labels, Network, Numbers, Target
 from nodewise.data.mask import Mask
 from nodewise.errors import InputError
 from nodewise.features.encoding import encoded
 from nodewise.methods.base import Fit, Method, Predictor
-from nodewise.validation.calibration import Temperature, fit_temperature
+from nodewise.validation.calibration import Calibration, Shares, Temperature, fit_temperature
+from nodewise.validation.intervals import Intervals
 from nodewise.views.reach import connected_to, has_features
 
 _BLANK_LABELS_TO_LEARN_FROM = 3
@@ -37,7 +37,7 @@ class Source(IntEnum):
 
 class Answers(NamedTuple):
     values: Block
-    """Nodes x the target's columns. Given labels stand as they are."""
+    """Each class's or tag's probability; or a number's value, low and high. Given labels are kept."""
     sources: Block
 
 
@@ -45,68 +45,81 @@ class Answers(NamedTuple):
 class Model:
     """Plain data. ``predict`` is the only way from it to an answer."""
 
-    target: Labels
+    target: Target
     mask: Mask
     predictor: Predictor
-    calibration: Temperature | None
+    calibration: Calibration
     uses_links: bool
     uses_features: bool
 
     @staticmethod
-    def fit(method: Method, network: Network, target: Labels, seed: int) -> "Model":
+    def fit(method: Method, network: Network, target: Target, seed: int, coverage: float = 0.9) -> "Model":
+        """``coverage`` is that of a number's intervals."""
         if not len(target):
             raise InputError(
                 "No node has a label, so there is nothing to learn from. "
                 "Use `suggest` to choose the first nodes to label, then pass them as labels."
             )
+        if not isinstance(target, method.targets):
+            raise InputError(
+                f"{type(method).__name__} takes classes only, and these labels are {target.kind}. Use auto."
+            )
+        target = target.rescaled() if isinstance(target, Numbers) else target
         predictor: Predictor
-        if target.class_count == 1:
+        if target.is_constant:
+            only = target.matrix[:1]
             predictor = Fit(
-                network.rows.map(lambda span: np.ones((len(span), 1))),
-                np.ones((len(target), 1)),
-                calibrated=True,
+                network.rows.map(lambda span: only.repeat(len(span), 0)), target.matrix, calibrated=True
             )
         else:
-            predictor = method.fit(network, target, seed)
-        calibration = None if predictor.calibrated else fit_temperature(predictor.held_out, target)
+            predictor = method.fit(network, cast(Labels, target), seed)
+        calibration = Calibration()
+        if isinstance(target, Numbers):
+            calibration = Intervals.fit(network, target, predictor.held_out, coverage)
+        elif isinstance(target, Labels):
+            calibration = Shares() if predictor.calibrated else fit_temperature(predictor.held_out, target)
         return Model(target, network.mask, predictor, calibration, method.uses_links, method.uses_features)
 
     def predict(self, network: Network) -> Answers:
         network, target, calibration = network.with_mask(self.mask), self.target, self.calibration
-        unknown = target.frequencies if self.predictor.prior is None else self.predictor.prior
+        unknown = calibration.unknown(target) if self.predictor.prior is None else self.predictor.prior
 
-        def finish(span: range, scores: Array, source: Array) -> Array:
+        def finish(span: range, scores: Array, source: Array, *context: Array) -> Array:
             if scores.shape[1] != target.width or not np.isfinite(scores).all():
                 raise ValueError("A method must give a finite score for each node and class")
-            answers = _calibrated(calibration, scores)
+            answers = calibration(scores, *context)
             answers[source == Source.PRIOR] = unknown
-            answers[source == Source.GIVEN] = target[within(target.nodes, span)].matrix
+            answers[source == Source.GIVEN] = calibration.given(target[within(target.nodes, span)])
             return answers
 
-        sources = _sources(self, network, target)
-        return Answers(network.rows.map(finish, self.predictor.predict(network), sources), sources)
+        sources, scores = _sources(self, network, target), self.predictor.predict(network)
+        return Answers(
+            network.rows.map(finish, scores, sources, *calibration.context(network, target)), sources
+        )
 
     @property
-    def held_out(self) -> Array:
-        """Each label's answer from a fit that had not seen it; NaN if not tried."""
-        return _calibrated(self.calibration, self.predictor.held_out)
+    def hedge(self) -> float:
+        """The chance that nothing was learnt, by which class probabilities are evened out."""
+        return self.calibration.hedge if isinstance(self.calibration, Temperature) else self.predictor.hedge
 
-    def hold_out_all(self, network: Network) -> Array:
-        """The same, after running the folds that were skipped to save time."""
-        return _calibrated(self.calibration, self.predictor.hold_out_all(network.with_mask(self.mask)))
+    def held_out(self, network: Network, every: bool = False) -> Array:
+        """Each label's answer from a fit that had not seen it.
+
+        It is NaN in folds that were skipped to save time, unless ``every`` fold is asked for.
+        """
+        network = network.with_mask(self.mask)
+        scores = self.predictor.hold_out_all(network) if every else self.predictor.held_out
+        return self._calibrated(network, scores, self.target.nodes)
 
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         """The node's answer with each set of labelled nodes hidden in turn, if the method can tell."""
-        scores = self.predictor.predict_without(network.with_mask(self.mask), hidden, node)
-        return None if scores is None else _calibrated(self.calibration, scores)
+        network = network.with_mask(self.mask)
+        scores = self.predictor.predict_without(network, hidden, node)
+        return None if scores is None else self._calibrated(network, scores, np.full(len(hidden), node))
 
-
-def _calibrated(calibration: Temperature | None, scores: Array) -> Array:
-    if calibration is not None:
-        return calibration(scores)
-    shares = scores.astype(np.float64)
-    shares /= row_sums(shares)  # exactly, after float32
-    return shares
+    def _calibrated(self, network: Network, scores: Array, nodes: Array) -> Array:
+        context = self.calibration.context(network, self.target)
+        return self.calibration(scores, *(network.rows.take(block, nodes) for block in context))
 
 
 def _sources(model: Model, network: Network, labels: Target) -> Block:

@@ -1,42 +1,37 @@
-"""A model's answers on the network that it was fitted to, with how far to trust them."""
-
-from dataclasses import dataclass
+"""A model's classes on the network that it was fitted to, with how far to trust them."""
 
 import numpy as np
 
 from nodewise.compute.types import Array, Block
-from nodewise.data import Network, Origin
-from nodewise.methods.model import Model, Source
-from nodewise.validation.assessment import Assessment, assess
-from nodewise.validation.extrapolation import Extrapolation
-from nodewise.validation.shift import Reach
+from nodewise.data import Labels, Network, Origin
+from nodewise.methods.model import Answers, Model, Source
+from nodewise.validation.estimates.of_classes import Assessment, assess
+from nodewise.validation.shift.extrapolation import Extrapolation
+from nodewise.validation.shift.reach import Reach
 
-_AT_WORST = 1.25
+_AT_WORST = 1.1
 """Times the doubt: the share of the answers that may be void."""
 _CHECKS_THAT_HALVE = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    model: Model
-    probabilities: Block
-    sources: Block
-    assessment: Assessment
-
-
-def assessed(model: Model, network: Network, reach: Reach | None = None, ranked: bool = False) -> Outcome:
+def assessed(
+    model: Model, network: Network, reach: Reach | None = None, ranked: bool = False
+) -> tuple[Answers, Assessment]:
     """Predict, lower the confidence where the labels do not reach, and estimate the accuracy.
 
     Args:
         reach: how far the labels' evidence reaches, if they are no random sample.
         ranked: whether nodes will be ranked by a class. Doubt then must not lift a node above its rate.
     """
-    rows, labels, held_out = network.rows, model.target, model.held_out
+    rows, labels, held_out = network.rows, model.target, model.held_out(network)
+    assert isinstance(labels, Labels)
     probabilities, sources = model.predict(network)
     frequencies = labels.frequencies
     confidence, shares = _mean_over_predicted(network, probabilities, sources, held_out)
     if reach is None or labels.class_count == 1:
-        return Outcome(model, probabilities, sources, assess(labels, held_out, confidence, shares))
+        return Answers(probabilities, sources), assess(
+            labels, held_out, confidence, shares, hedge=model.hedge
+        )
 
     usual = float(np.nanmean(held_out.max(axis=1))) if np.isfinite(held_out).any() else confidence
     even = np.full(labels.class_count, 1 / labels.class_count)
@@ -68,8 +63,8 @@ def assessed(model: Model, network: Network, reach: Reach | None = None, ranked:
         unchecked * max(risk - (confidence - humbled), 0),
         unchecked * 0.7 * max(confidence - humbled, 0),
     )
-    assessment = assess(labels, held_out, humbled, shares, reach, margins)
-    return Outcome(model, probabilities, rows.map(marked, sources, reach.covered), assessment)
+    assessment = assess(labels, held_out, humbled, shares, reach, margins, model.hedge)
+    return Answers(probabilities, rows.map(marked, sources, reach.covered)), assessment
 
 
 def _mean_over_predicted(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network
+from nodewise.data import Labels, Network, Target
 from nodewise.methods.base import Effects, Fit, Method, Predictor, Setting
 from nodewise.methods.model import Model, Source
 from nodewise.validation.samples import unlabelled_sample
@@ -15,8 +15,8 @@ _STAND_INS_A_POSITIVE = 4
 _FEWEST_STAND_INS = 300
 
 
-def has_only_positives(labels: Labels, positive: int | None) -> bool:
-    return positive is not None and labels.counts[positive] == len(labels)
+def has_only_positives(labels: Target, positive: int | None) -> bool:
+    return positive is not None and isinstance(labels, Labels) and labels.counts[positive] == len(labels)
 
 
 def with_other_class(labels: Labels, positive: int = 0) -> Labels:
@@ -79,7 +79,7 @@ class _Pair(Predictor):
 
     @property
     def held_out(self) -> Array:  # type: ignore[override]
-        return self._of_positives([model.held_out for model in self.models])
+        return self._of_positives([model.calibration(model.predictor.held_out) for model in self.models])
 
     @property
     def parameters(self) -> Setting:  # type: ignore[override]
@@ -108,16 +108,16 @@ class _Pair(Predictor):
         return tuple(np.mean(found, axis=0)) if found else None
 
     def hold_out_all(self, network: Network) -> Array:
-        return self._of_positives([model.hold_out_all(network) for model in self.models])
+        return self._of_positives([model.held_out(network, every=True) for model in self.models])
 
     def _judges(self, node: int) -> list[Model]:
         """The models that did not take this node for a negative."""
-        return [model for model in self.models if node not in model.target.nodes[model.target.codes == 1]]
+        return [model for model in self.models if node not in model.target.nodes[model.target.values == 1]]
 
     def _of_positives(self, held_out: list[Array]) -> Array:
         pair = np.array(
             [
-                self._at_true_odds(answers[model.target.codes == 0])
+                self._at_true_odds(answers[model.target.values == 0])
                 for model, answers in zip(self.models, held_out, strict=True)
             ]
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from nodewise.api.prediction import Prediction
+from nodewise.api.predictions.of_classes import ClassPrediction
 from nodewise.errors import InputError
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.simulation import Simulation
@@ -21,7 +21,9 @@ from nodewise.report.pages.simulation import simulation_page
 from nodewise.report.plots.canvas import Plot
 
 
-def write_report(result: Prediction | Diagnosis | Comparison | Simulation, path: str | PathLike[str]) -> None:
+def write_report(
+    result: ClassPrediction | Diagnosis | Comparison | Simulation, path: str | PathLike[str]
+) -> None:
     """Write the result of ``classify``, ``diagnose``, ``compare`` or ``simulate`` as an HTML page."""
     if Path(path).suffix.casefold() not in (".html", ".htm"):
         raise InputError(f"{path}: a report is a web page. Give it a name that ends in .html.")
@@ -42,7 +44,7 @@ def write_report(result: Prediction | Diagnosis | Comparison | Simulation, path:
 
 def _page(result: object) -> Page:
     match result:
-        case Prediction():
+        case ClassPrediction():
             return prediction_page(result)
         case Diagnosis():
             return diagnosis_page(result)

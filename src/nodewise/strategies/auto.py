@@ -141,7 +141,7 @@ class _Choice:
 
 def _fit(network: Network, request: Request) -> Fitted | None:
     labels = request.labels
-    if request.fitted is not None and request.fitted.model.target.class_count > 1:
+    if request.fitted is not None and request.fitted.model.target.width > 1:
         return request.fitted
     if labels.class_count > 1 and not has_only_positives(labels, request.positive):
         model = Model.fit(Auto(), network, labels, request.seed)

@@ -1,24 +1,50 @@
-"""Any method's scores to probabilities, by temperature scaling on its held-out scores."""
+"""A method's scores to answers that can be taken at face value, from its held-out scores."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
-from nodewise.compute.types import Array
-from nodewise.data import Labels
+from nodewise.compute.rows.rowwise import row_sums
+from nodewise.compute.types import Array, Block
+from nodewise.data import Labels, Network, Target
 
 _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5
 _MOST_ENTRIES = 100_000
 _MOST_HEDGED = 2000
-_LABELS_A_CLASS_HEDGED = 5
-_HEDGES = np.array([0, 0.1, 0.2, 0.35, 0.5, 0.75, 0.98])
-_HEDGE_PRIOR = np.array([0.55, 0.06, 0.05, 0.04, 0.04, 0.04, 0.22])
+_NOTHING_TO_LEARN = 0.25
+"""The prior chance that the classes are equally likely, whatever the node."""
+
+
+class Calibration:
+    """Scores that already are probabilities stay as they are."""
+
+    def context(self, network: Network, target: Target) -> list[Block]:
+        """The blocks whose rows it needs beside a node's scores."""
+        return []
+
+    def __call__(self, scores: Array, *context: Array) -> Array:
+        return scores.copy()
+
+    def given(self, target: Target) -> Array:
+        """The answers for labelled nodes."""
+        return target.matrix
+
+    def unknown(self, target: Target) -> Array:
+        """The answer for a node that nothing is known about."""
+        return target.mean
+
+
+class Shares(Calibration):
+    def __call__(self, scores: Array, *context: Array) -> Array:
+        shares = scores.astype(np.float64)
+        shares /= row_sums(shares)  # exactly, after float32
+        return shares
 
 
 @dataclass(frozen=True)
-class Temperature:
+class Temperature(Calibration):
     """A softmax of scaled scores. It never changes which class comes first."""
 
     sharpness: float
@@ -27,7 +53,7 @@ class Temperature:
     hedge: float = 0.0
     """The share that is spread evenly over the classes."""
 
-    def __call__(self, scores: Array) -> Array:
+    def __call__(self, scores: Array, *context: Array) -> Array:
         scores = scores.astype(np.float64)
         logits = scores if self.floor is None else np.log(np.maximum(scores, 0) + self.floor)
         probabilities: Array = softmax(self.sharpness * logits, axis=1)
@@ -55,25 +81,16 @@ def fit_temperature(held_out: Array, labels: Labels) -> Temperature:
 
     candidates = [(s, Temperature(u.sharpness * np.exp(s), u.floor)) for u in units for s in _LOG_SHARPNESS]
     best = min(candidates, key=cost)[1]
-    return (
-        replace(best, hedge=hedge(best(scores), codes, np.full(labels.class_count, 1 / labels.class_count)))
-        if len(codes)
-        else best
-    )
+    return replace(best, hedge=hedge(best(scores), codes)) if len(codes) else best
 
 
-def hedge(held_out: Array, codes: Array, fallback: Array) -> float:
-    """The share of each answer that should go to ``fallback``, as nothing may have been learnt.
+def hedge(held_out: Array, codes: Array) -> float:
+    """The chance that nothing was learnt: that share of each answer is spread evenly over the classes.
 
-    It is the posterior mean, under a prior that mostly trusts the model. A few misses can then undo
-    a confidence that came from assumptions alone, and it fades as the labels become enough
-    for the calibration itself to notice.
+    A few misses can then undo a confidence that came from assumptions alone. With any real skill it vanishes.
     """
-    rows = np.arange(len(codes))[:: 1 + len(codes) // _MOST_HEDGED]
-    learnt, guessed = (
-        held_out[rows, codes[rows]],
-        np.broadcast_to(fallback, held_out.shape)[rows, codes[rows]],
-    )
-    logs = np.log((1 - _HEDGES[:, None]) * learnt + _HEDGES[:, None] * guessed + 1e-9).sum(axis=1)
-    fading = 1 + (len(codes) / held_out.shape[1] / _LABELS_A_CLASS_HEDGED) ** 6
-    return float(np.average(_HEDGES, weights=_HEDGE_PRIOR * np.exp(logs - logs.max())) / fading)
+    rows, classes = np.arange(len(codes))[:: 1 + len(codes) // _MOST_HEDGED], held_out.shape[1]
+    # Stratified folds share the sample's class frequencies, which flatters them by half a nat a class.
+    luck = (classes - 1) / 2 * (len(codes) > 5 * classes)
+    evidence = np.log(classes * held_out[rows, codes[rows]] + 0.02).sum() - luck - 0.02 * len(rows)
+    return 0.98 * float(expit(logit(_NOTHING_TO_LEARN) - evidence))

@@ -36,22 +36,3 @@ def macro_f1(truth: Array, predicted: Array) -> float:
     mentions = np.bincount(np.r_[truth, predicted])
     hits = np.bincount(truth[truth == predicted], minlength=len(mentions))
     return float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))
-
-
-def class_scores(truth: Array, probabilities: Array, positive: int | None = None) -> dict[str, float | None]:
-    """AUC and average precision are the positive class's, the rarer of two, or else the mean over classes."""
-    predicted, counts = probabilities.argmax(axis=1), np.bincount(truth, minlength=probabilities.shape[1])
-    if positive is None and len(counts) == 2:
-        positive = int(counts[1] <= counts[0])
-    sought = [
-        code
-        for code in (range(len(counts)) if positive is None else [positive])
-        if 0 < counts[code] < len(truth)
-    ]
-    ranks = {
-        name: float(np.mean([metric(truth == code, probabilities[:, code]) for code in sought]))
-        if sought
-        else None
-        for name, metric in (("auc", roc_auc), ("average_precision", average_precision))
-    }
-    return {"accuracy": float(np.mean(predicted == truth)), "macro_f1": macro_f1(truth, predicted), **ranks}

@@ -12,6 +12,10 @@ from nodewise.cli.options import SHARE, cluster_option, method_option, positive_
 @positive_option
 @click.option("--coverage", type=SHARE, metavar="SHARE", help="Add sets that hold the true class this often.")
 @click.option("--precision", type=SHARE, metavar="SHARE", help="Mark what can be accepted at this precision.")
+@click.option("--order", metavar="LOW,...,HIGH", help="The classes in order, if they are steps of a scale.")
+@click.option(
+    "--candidates", metavar="FILE", help="With tags: also write each tag's likeliest missing nodes."
+)
 @report_option
 @cluster_option
 @data_options
@@ -22,25 +26,35 @@ def command(
     positive: str | None,
     coverage: float | None,
     precision: float | None,
+    order: str | None,
+    candidates: str | None,
     report: str | None,
     cluster: str | None,
 ) -> None:
     """Fill in the missing labels, and say how far to trust them."""
     from nodewise.api.classify import classify
-    from nodewise.cli.source import opened
+    from nodewise.cli.source import deliver, opened
+    from nodewise.data import Tags
+    from nodewise.data.targets.kinds import classes_or_tags
     from nodewise.methods.registry import resolve_method
 
     resolve_method(method)
-    if cluster and report:
-        raise click.UsageError("--report draws the whole network, so it runs on one machine: drop --cluster.")
-    with opened(data, output, cluster, partitioned=True) as (network, labels):
+    data.check_output(candidates)
+    with opened(data, output, cluster, partitioned=True, report=report) as (network, labels):
+        if candidates and not isinstance(classes_or_tags(network, labels), Tags):
+            raise click.UsageError(
+                "--candidates is for tags. To rank the nodes by one class, pass --positive."
+            )
         prediction = classify(
-            network, labels, method, data.seed, positive=positive, coverage=coverage, precision=precision
+            network,
+            labels,
+            method,
+            data.seed,
+            positive=positive,
+            coverage=coverage,
+            precision=precision,
+            order=order,
         )
-        if cluster:
-            prediction.write(output)
-            data.say_written(len(network), output)
-        else:
-            data.write(prediction.to_frame(), output)
-        data.write_report(prediction, report)
-        data.finish(prediction)
+        if candidates:
+            data.write(prediction.candidates(), candidates)
+        deliver(data, prediction, output, report)

@@ -28,6 +28,10 @@ _INTERVAL = re.compile(r"\[[-+\d. ]+,[-+\d. ]+\]")
 _ITEM = re.compile(r"""("(?:[^"\\]|\\.)*")|'((?:[^'\\]|\\.)*)'|(\d+(?=[\d\s]*$)|[^,\s][^,]*)""")
 
 
+class MeasurementError(InputError):
+    """Classes were asked for, and the labels are amounts."""
+
+
 def as_class_codes(
     codes: Array, spellings: Sequence[str], *, name: str, subject: str, as_classes: bool, insist: str
 ) -> tuple[Array, Array, list[str]]:
@@ -50,7 +54,7 @@ def as_class_codes(
     anyway = f"If these really are classes, pass {insist}."
     if not as_classes and is_measurement(spellings, np.bincount(codes, minlength=len(spellings)), name):
         regress = "nodewise regress" if is_at_terminal() else "nodewise.regress"
-        raise InputError(
+        raise MeasurementError(
             f"{opening}, so it looks like a measurement. To predict a number, use {regress}. {anyway}"
         )
     if not as_classes and split_tags(spellings) is not None:

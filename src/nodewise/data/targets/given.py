@@ -31,6 +31,7 @@ class GivenLabels(dict[Any, Any]):
         as_classes: take every value as a class, even if the values look like a measurement or differ
             only in case.
         only_positives: the labels all have one class, and the other nodes are to be ranked by it.
+        as_numbers: take the values as amounts, even if they look like classes. ``regress`` always does.
     """
 
     def __init__(
@@ -41,17 +42,17 @@ class GivenLabels(dict[Any, Any]):
         *,
         as_classes: bool = False,
         only_positives: bool = False,
+        as_numbers: bool = False,
     ) -> None:
         super().__init__(labels)
         self.origins = dict(origins or {})
         self.name = name
         self.as_classes = as_classes
         self.only_positives = only_positives
+        self.as_numbers = as_numbers
 
     def copy(self) -> "GivenLabels":
-        return GivenLabels(
-            self, self.origins, self.name, as_classes=self.as_classes, only_positives=self.only_positives
-        )
+        return GivenLabels(self, **vars(self))
 
 
 def note_on_unknown_ids(unknown: Sequence[Any], count: int, known: Sequence[Any], place: str = "") -> str:

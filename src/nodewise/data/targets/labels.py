@@ -1,7 +1,9 @@
 """One class a node."""
 
 import logging
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from nodewise.data.targets.class_rules import as_class_codes
 from nodewise.data.targets.given import GivenLabels
 from nodewise.data.targets.losses import Multinomial
 from nodewise.data.targets.target import LabelsLike, Matched, Target
-from nodewise.errors import InputError, did_you_mean
+from nodewise.errors import InputError, did_you_mean, option
 
 _log = logging.getLogger("nodewise")
 
@@ -23,17 +25,20 @@ _log = logging.getLogger("nodewise")
 class Labels(Target):
     """Each value is a position in ``classes``."""
 
+    kind = "classes"
     loss = Multinomial()
 
     classes: Array
     as_classes: bool = field(default=False, kw_only=True)
+    ordered: bool = field(default=False, kw_only=True)
+    """Whether the classes are steps of a scale, in that order."""
 
     @staticmethod
     def of(network: Network, labels: LabelsLike | None) -> "Labels":
         """Match labels to a network by id. Missing values and empty strings are no label."""
         if isinstance(labels, Labels):
             return labels.on(network)
-        found = Matched.of(network, labels.by_id() if isinstance(labels, Target) else labels)
+        found = Matched.of(network, labels)
         as_classes = isinstance(labels, GivenLabels) and labels.as_classes
         codes, classes = _encode(found.values, found.name, as_classes)
         return Labels(
@@ -45,6 +50,33 @@ class Labels(Target):
             ids=found.ids,
             as_classes=as_classes,
         )
+
+    def in_order(self, order: Sequence[Any]) -> "Labels":
+        """The same labels on a scale. It must hold every class, and may have steps without labels."""
+        places, classes = np.full(self.width, -1), np.array(order, object)
+        for place, name in enumerate(order):
+            with suppress(InputError):
+                code = self.code_of(name)
+                places[code], classes[place] = place, self.classes[code]
+        if len(lacking := self.classes[places < 0]) or len(set(map(str, classes))) < len(classes):
+            cause = f"lacks {lacking.tolist()[0]!r}" if len(lacking) else "names a class twice"
+            raise InputError(
+                f"{option('order')} {cause}. Give every class once, from the lowest to the highest."
+            )
+        return replace(
+            self,
+            values=places[self.codes],
+            classes=pd.Index(classes).infer_objects().to_numpy(),
+            ordered=True,
+        )
+
+    @property
+    def is_constant(self) -> bool:
+        return self.width == 1
+
+    @property
+    def mean(self) -> Array:
+        return self.frequencies
 
     @property
     def codes(self) -> Array:
@@ -97,11 +129,7 @@ class Labels(Target):
 
     def code_of(self, name: Any) -> int:
         """The number of a class: by its spelling or, failing that, in any letter case or as 1 for 1.0."""
-        names = [str(known) for known in self.classes]
-        for spell in (str, lambda text: text.casefold().removesuffix(".0")):
-            if spell(str(name)) in (spelt := [spell(known) for known in names]):
-                return spelt.index(spell(str(name)))
-        raise InputError(f"No label has the class {name!r}. {did_you_mean(str(name), names)}")
+        return position_of(name, self.classes)
 
     def one_hot(self, span: range) -> Array:
         """Class indicators for a range of nodes, with zero rows for the unlabelled."""
@@ -126,3 +154,11 @@ def _encode(values: "pd.Series[Any]", name: str, as_classes: bool) -> tuple[Arra
     classes = found[kept].infer_objects()
     order = np.argsort(classes.map(str) if classes.dtype == object else classes)
     return np.argsort(order)[codes], classes.to_numpy()[order]
+
+
+def position_of(name: Any, classes: Array) -> int:
+    names = [str(known) for known in classes]
+    for spell in (str, lambda text: text.casefold().removesuffix(".0")):
+        if spell(str(name)) in (spelt := [spell(known) for known in names]):
+            return spelt.index(spell(str(name)))
+    raise InputError(f"No label has the class {name!r}. {did_you_mean(str(name), names)}")

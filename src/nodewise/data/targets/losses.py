@@ -29,6 +29,10 @@ class Loss(ABC):
     def variances(self, answers: Array) -> Array:
         """The diagonal of the loss's second derivative."""
 
+    def dispersion(self, logits: Array, truth: Array) -> float:
+        """The noise's variance, where the link does not fix it."""
+        return 1.0
+
     def centred(self, opinions: Array, answers: Array) -> tuple[Array, Array]:
         """For opinions of rows x columns x experts: what of them moves the loss, and that part's weight."""
         return opinions, self.variances(answers)
@@ -53,3 +57,43 @@ class Multinomial(Loss):
 
     def centred(self, opinions: Array, answers: Array) -> tuple[Array, Array]:
         return opinions - answers[:, None] @ opinions, answers
+
+
+@dataclass(frozen=True)
+class Bernoulli(Loss):
+    """Each column is a yes or a no of its own."""
+
+    def answers(self, logits: Array) -> Array:
+        chances: Array = 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+        return chances
+
+    def logits(self, answers: Array) -> Array:
+        log_odds: Array = np.log(answers / (1 - answers))
+        return log_odds
+
+    def __call__(self, logits: Array, truth: Array) -> Array:
+        losses: Array = (np.logaddexp(0, logits) - truth * logits).sum(axis=-1)
+        return losses
+
+    def variances(self, answers: Array) -> Array:
+        variances: Array = answers * (1 - answers)
+        return variances
+
+
+@dataclass(frozen=True)
+class SquaredError(Loss):
+    def answers(self, logits: Array) -> Array:
+        return logits
+
+    def logits(self, answers: Array) -> Array:
+        return answers
+
+    def __call__(self, logits: Array, truth: Array) -> Array:
+        losses: Array = np.square(logits - truth).sum(axis=-1) / 2
+        return losses
+
+    def variances(self, answers: Array) -> Array:
+        return np.ones_like(answers)
+
+    def dispersion(self, logits: Array, truth: Array) -> float:
+        return float((np.square(logits - truth).sum() + 1) / (len(truth) + 1))

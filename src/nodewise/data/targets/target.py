@@ -1,7 +1,8 @@
 """The contract that every kind of target keeps."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from nodewise.compute.types import Array
 from nodewise.data.network import Network
-from nodewise.data.targets.given import GivenLabels, Origin
+from nodewise.data.targets.given import POSITIVE, GivenLabels, Origin, note_on_unknown_ids
 from nodewise.data.targets.losses import Loss
 from nodewise.errors import InputError
 
@@ -19,6 +20,8 @@ from nodewise.errors import InputError
 class Target(ABC):
     """The labelled nodes' positions, ascending, each with its value."""
 
+    kind: ClassVar[str]
+    """What a message calls such labels."""
     loss: ClassVar[Loss]
 
     nodes: Array
@@ -54,6 +57,17 @@ class Target(ABC):
     @abstractmethod
     def as_given(self) -> list[Any]:
         """Each label as a user would write it."""
+
+    @property
+    def mean(self) -> Array:
+        """The mean of ``matrix``'s rows."""
+        mean: Array = self.matrix.sum(axis=0, dtype=np.float64) / max(len(self), 1)
+        return mean
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether there is only one answer to give."""
+        return False
 
     @property
     def lopsidedness(self) -> float:
@@ -95,7 +109,7 @@ class Target(ABC):
         return same_nodes and self.as_given() == other.as_given()
 
 
-LabelsLike: TypeAlias = Mapping[Any, Any] | pd.Series | Target
+LabelsLike: TypeAlias = Mapping[Any, Any] | pd.Series | Target | Collection[Hashable]
 
 
 class Matched(NamedTuple):
@@ -111,21 +125,28 @@ class Matched(NamedTuple):
     """For each of ``values``, its position in ``nodes``."""
 
     @staticmethod
-    def of(network: Network, labels: "Mapping[Any, Any] | pd.Series[Any] | None") -> "Matched":
-        """Missing values and empty strings are no label."""
+    def of(network: Network, labels: LabelsLike | None) -> "Matched":
+        """Missing values and empty strings are no label. A few unknown ids are skipped, with a note."""
+        labels = as_mapping(network, labels)
         if isinstance(labels, pd.Series):
             ids, values = labels.index.to_flat_index(), labels.reset_index(drop=True).astype(object)
-        elif labels is None or isinstance(labels, Mapping):
-            ids = pd.Index(list(labels or ()), tupleize_cols=False)
-            values = pd.Series(list((labels or {}).values()), dtype=object)
         else:
-            raise InputError(
-                f"Labels must be a dict or Series from id to class, not {type(labels).__name__}. "
-                "For an array in node order, pass pandas.Series(array, index=network.ids)."
+            ids, values = (
+                pd.Index(list(labels), tupleize_cols=False),
+                pd.Series(list(labels.values()), dtype=object),
             )
-        known = (values.notna() & (values != "")).to_numpy()
+        known = (
+            values.notna().to_numpy() & [not isinstance(value, str) or value != "" for value in values]
+            if len(values)
+            else np.zeros(0, bool)
+        )
         ids, values = ids[known], values[known]
-        nodes, first, places = np.unique(network.positions(ids), return_index=True, return_inverse=True)
+        if (unknown := (found := network.find(ids)) < 0).any():
+            examples = network.describe(np.arange(min(4, len(network)))).index.tolist()
+            note = note_on_unknown_ids(ids[unknown].unique().tolist(), ids.nunique(), examples)
+            logging.getLogger("nodewise").warning("Note: %s.", note)
+            ids, values, found = ids[~unknown], values[~unknown], found[~unknown]
+        nodes, first, places = np.unique(found, return_index=True, return_inverse=True)
         name = labels.name if isinstance(labels, GivenLabels | pd.Series) else None
         origins = np.zeros(len(nodes), np.int8)
         if chosen := getattr(labels, "origins", None):
@@ -143,3 +164,21 @@ class Matched(NamedTuple):
                 f"Node {self.ids[clashes[:1]].tolist()[0]!r} has two different labels. Keep one."
             )
         return chosen
+
+
+def as_mapping(network: Network, labels: LabelsLike | None) -> "Mapping[Any, Any] | pd.Series[Any]":
+    """A plain list of ids is so many positives."""
+    if isinstance(labels, Target):
+        return labels.by_id()
+    if labels is None or isinstance(labels, Mapping | pd.Series):
+        return {} if labels is None else labels
+    is_list = (
+        isinstance(labels, list | tuple | set | frozenset | np.ndarray | pd.Index)
+        and np.ndim(list(labels)[:1]) == 1
+    )
+    if not is_list or len(labels) >= len(network) or len(set(labels)) < len(labels) / 2:
+        raise InputError(
+            "Labels must be a dict or Series from id to label, or a list of the positives' ids. "
+            "For an array in node order, pass pandas.Series(array, index=network.ids)."
+        )
+    return GivenLabels(dict.fromkeys(labels, POSITIVE), only_positives=True)

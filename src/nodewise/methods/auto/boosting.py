@@ -96,13 +96,13 @@ def _boost(values: Array, logits: Array, labels: Target, seed: int) -> tuple[Tre
             break
         trees += in_parallel(extend, range(_FOLDS))
     losses = np.array([loss(answers, targets) for answers in history])
-    if not clear_gain(losses[0], losses[kept], standard_errors=0.7):
+    if not clear_gain(losses[0], losses[kept], standard_errors=1.3):
         return None, logits
     # Each fold is scored at the length that the others choose, or its own luck would flatter it.
     honest = logits.copy()
     for own in folds == np.arange(_FOLDS)[:, None]:
         length = losses[:, ~own].sum(axis=1).argmin()
-        if clear_gain(losses[0, ~own], losses[length, ~own], standard_errors=0.7):
+        if clear_gain(losses[0, ~own], losses[length, ~own], standard_errors=1.3):
             honest[own] = history[length][own]
     columns, thresholds, leaves = map(np.concatenate, zip(*trees[: kept * _FOLDS], strict=True))
     return Trees(columns, thresholds, leaves / _FOLDS), honest

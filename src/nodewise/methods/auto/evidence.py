@@ -125,10 +125,11 @@ def fit_weights(kernels: Array, matrix: Array, prior: Array, hidden: Array) -> A
     """
     targets = matrix - matrix.mean(axis=0)
     targets = targets[:, targets.any(axis=0)]
-    if not 0 < targets.shape[1] < len(targets) or not len(kernels):
+    is_classes = bool(np.allclose(matrix.sum(axis=1), 1))
+    if not targets.shape[1] or (is_classes and targets.shape[1] == len(targets)) or not len(kernels):
         return prior[None]
     # Class indicators add up to 1, so one of their columns says nothing new.
-    freedom = targets.shape[1] - bool(np.allclose(matrix.sum(axis=1), 1))
+    freedom = targets.shape[1] - is_classes
     targets *= np.sqrt(freedom * len(targets) / np.square(targets).sum())
     centre, reach = np.log(prior), _LONGEST_STEP
     best = _Evidence(kernels, targets, freedom, centre, centre)

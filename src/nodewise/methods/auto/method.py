@@ -6,12 +6,12 @@ import numpy as np
 
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array
-from nodewise.data import Network, Target
+from nodewise.data import Labels, Network, Target
 from nodewise.methods.auto.beliefs import fit_rounds
 from nodewise.methods.auto.boosting import boost
 from nodewise.methods.auto.evidence import weigh_views
-from nodewise.methods.auto.experts.expert import Case, Expert
-from nodewise.methods.auto.experts.panel import experts_for
+from nodewise.methods.auto.experts.expert import Case
+from nodewise.methods.auto.experts.panel import Panel, panel_for
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.predictor import AutoPredictor, Correction, Process, barred, shown_to_trees
@@ -36,10 +36,11 @@ def all_views(network: Network, resolution: Resolution) -> list[View]:
 class Auto(Method):
     """Finds out from the labels how links and features matter. It has nothing to tune.
 
-    Studies of its parts override ``plan``, ``views`` or ``experts``.
+    Studies of its parts override ``plan``, ``views`` or ``panel``.
     """
 
     runs_on_cluster = True
+    targets = Target
 
     def plan(self, network: Network, target: Target) -> Plan:
         return Plan.of(len(network), len(target), target.width)
@@ -49,8 +50,8 @@ class Auto(Method):
             view for view in all_views(network, plan.resolution) if plan.dual or isinstance(view, DenseView)
         ]
 
-    def experts(self, network: Network, target: Target, plan: Plan) -> list[Expert]:
-        return list(experts_for(network, plan.resolution.rank))
+    def panel(self, network: Network, target: Target, plan: Plan) -> Panel:
+        return panel_for(network, target, plan)
 
     def fit(self, network: Network, labels: Target, seed: int) -> AutoPredictor:
         plan = self.plan(network, labels)
@@ -64,13 +65,18 @@ class Auto(Method):
         masked = MaskedTarget.of_folds(labels, first)
         with single_threaded_blas:
             process, case = self._fit_process(network, masked, plan, seed)
-            rounds, experts = fit_rounds(case), self.experts(network, labels, plan)
+            panel = self.panel(network, labels, plan)
+            rounds, experts = fit_rounds(case, panel), panel.experts
             opinions = [case.probe(expert) for expert in track(experts, "Asking the experts")]
             del case
             tested, priors = masked.probed, [expert.prior for expert in experts]
             stack, logits = fit_stack(priors, np.stack(opinions, axis=-1), tested, masked.probe_folds)
             correction = None
-            if plan.trees and (columns := tree_columns(network, plan.resolution.rank)):
+            if (
+                plan.trees
+                and isinstance(labels, Labels)
+                and (columns := tree_columns(network, plan.resolution.rank))
+            ):
                 fixed = network.rows.take(columns.block(network), tested.nodes)
                 trees, logits = boost(
                     tree_input(fixed, logits, shown_to_trees(experts, opinions)), logits, tested, seed
@@ -78,9 +84,7 @@ class Auto(Method):
                 correction = None if trees is None else Correction(columns, trees)
         held_out = np.full((len(labels), labels.width), np.nan)
         share, held_out[first.tested.any(axis=1)] = _hedged(masked, logits)
-        return AutoPredictor(
-            labels, plan, folds, process, rounds, experts, stack, correction, share, held_out
-        )
+        return AutoPredictor(labels, plan, folds, process, rounds, panel, stack, correction, held_out, share)
 
     def _fit_process(
         self, network: Network, masked: MaskedTarget, plan: Plan, seed: int
@@ -95,12 +99,10 @@ class Auto(Method):
 
 
 def _hedged(masked: MaskedTarget, logits: Array) -> tuple[float, Array]:
-    """The share of each answer that goes to the prior, and the probes' answers with it."""
+    """The share of each answer that is spread evenly, and the probes' answers with it."""
+    if not isinstance(masked.target, Labels):
+        return 0.0, masked.target.loss.answers(logits)
     labels, bars = masked.probed, barred(masked)
     answers, fair = labels.loss.answers(logits + bars), (bars * labels.matrix).sum(axis=1) == 0
-    share = (
-        hedge(answers[fair], labels.values[fair], MaskedTarget.whole(masked.target).priors[0])
-        if fair.any()
-        else 0.0
-    )
-    return share, (1 - share) * answers + share * masked.priors[masked.probe_folds]
+    share = hedge(answers[fair], labels.values[fair]) if fair.any() else 0.0
+    return share, (1 - share) * answers + share / labels.width

@@ -55,7 +55,7 @@ class Plan:
             7 * self.folds_at_once + 10
         )
         size = 4 * (len(network) * a_node + 4 * len(features.term_names) * self.folds_at_once * columns)
-        network.rows.require_memory(size, f"Classifying {len(network):,} nodes into {columns:,} classes")
+        network.rows.require_memory(size, f"Predicting {columns:,} {target.kind} for {len(network):,} nodes")
 
 
 def resolution_for(nodes: int) -> Resolution:

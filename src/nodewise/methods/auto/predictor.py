@@ -14,6 +14,7 @@ from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.beliefs import pass_beliefs
 from nodewise.methods.auto.boosting import Trees
 from nodewise.methods.auto.experts.expert import Case, Expert
+from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.process import Solution, solve
@@ -46,11 +47,11 @@ class AutoPredictor(Predictor):
     folds: Folds
     process: Process
     rounds: list[Array]
-    experts: list[Expert]
+    panel: Panel
     stack: Array
     correction: Correction | None
-    hedge: float
     held_out: Array
+    hedge: float = 0.0
 
     @property
     def parameters(self) -> Setting:  # type: ignore[override]
@@ -70,12 +71,12 @@ class AutoPredictor(Predictor):
             case = self._case(network, masked, self.process.solution)
             width = self.target.width
             logits = rows.map(lambda span: np.zeros((len(span), width), np.float32))
-            for expert, weight in track(list(zip(self.experts, self.stack, strict=True)), "Predicting"):
+            for expert, weight in track(list(zip(self.panel.experts, self.stack, strict=True)), "Predicting"):
                 logits = case.ask(expert, lambda x, total, weight=weight: total + weight * x[:, 0], logits)
                 if self.correction and expert.shown_to_trees:
                     shown.append(case.ask(expert, lambda opinion: opinion[:, 0]))
             del case
-            finish = self._finish(masked.priors[0])
+            finish = self._finish
             fixed = [self.correction.columns.block(network)] if self.correction else []
             return rows.map(lambda _, *parts: finish(*parts), logits, *fixed, *shown)
 
@@ -106,7 +107,7 @@ class AutoPredictor(Predictor):
             network, masked, self.plan, solution.scores(network, self.process.views, self.target.nodes)
         )
         for weights in self.rounds:
-            pass_beliefs(case, weights)
+            pass_beliefs(case, self.panel, weights)
         return case
 
     def opinions(self, network: Network, masked: MaskedTarget) -> list[Array]:
@@ -114,20 +115,19 @@ class AutoPredictor(Predictor):
         with single_threaded_blas:
             views, weights, _ = self.process
             case = self._case(network, masked, solve(network, views, weights[None], masked, self.plan.dual))
-            return [case.probe(expert) for expert in self.experts]
+            return [case.probe(expert) for expert in self.panel.experts]
 
     def _probe(self, network: Network, masked: MaskedTarget) -> Array:
         opinions, extras = self.opinions(network, masked), []
         if self.correction:
             extras = [network.rows.take(self.correction.columns.block(network), masked.probe_nodes)]
-            extras += shown_to_trees(self.experts, opinions)
+            extras += shown_to_trees(self.panel.experts, opinions)
         logits = np.stack(opinions, axis=-1) @ self.stack
-        return self._finish(masked.priors[masked.probe_folds])(logits, *extras, bars=barred(masked))
+        return self._finish(logits, *extras, bars=barred(masked))
 
-    def _finish(self, prior: Array) -> "_Finish":
-        return _Finish(
-            self.target.loss, self.correction.trees if self.correction else None, self.hedge, prior
-        )
+    @property
+    def _finish(self) -> "_Finish":
+        return _Finish(self.target.loss, self.correction.trees if self.correction else None, self.hedge)
 
 
 class _Finish(NamedTuple):
@@ -136,12 +136,11 @@ class _Finish(NamedTuple):
     loss: Loss
     trees: Trees | None
     hedge: float
-    prior: Array
 
     def __call__(self, logits: Array, *for_trees: Array, bars: Array | float = 0.0) -> Array:
         if self.trees:
             logits = logits + self.trees(tree_input(for_trees[0], logits, for_trees[1:]))
-        answers: Array = (1 - self.hedge) * self.loss.answers(logits + bars) + self.hedge * self.prior
+        answers: Array = (1 - self.hedge) * self.loss.answers(logits + bars) + self.hedge / logits.shape[1]
         return answers
 
 

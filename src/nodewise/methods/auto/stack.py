@@ -58,6 +58,7 @@ class Posterior:
 
     def __init__(self, loss: Loss, opinions: Array, truth: Array, mean: Array, precision: Array) -> None:
         self._loss, self._opinions = loss, opinions.astype(np.float64)
+        precision = precision * loss.dispersion(self._opinions @ mean, truth)
         self.weights, tried, best = mean, mean, -np.inf
         for _ in range(60):
             logits = self._opinions @ tried

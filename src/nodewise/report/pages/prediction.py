@@ -4,7 +4,7 @@ import numpy as np
 
 from nodewise.api.audit import audit
 from nodewise.api.diagnose import diagnose
-from nodewise.api.prediction import Prediction
+from nodewise.api.predictions.of_classes import ClassPrediction
 from nodewise.data import Origin
 from nodewise.methods.registry import METHODS
 from nodewise.report import layout, plots
@@ -19,7 +19,7 @@ _NODES_LISTED = 10
 _FEWEST_HELD_OUT = 10
 
 
-def prediction_page(prediction: Prediction) -> Page:
+def prediction_page(prediction: ClassPrediction) -> Page:
     page, opening = _answer(prediction), [_picture(prediction), _classes(prediction)]
     page.sections.append(Section("", opening))
     if prediction.ranking is not None:
@@ -43,7 +43,7 @@ def prediction_page(prediction: Prediction) -> Page:
     return page
 
 
-def _answer(prediction: Prediction) -> Page:
+def _answer(prediction: ClassPrediction) -> Page:
     facts, assessment, name = prediction.summary(), prediction.assessment, prediction.given.name
     count = facts["predicted"] + facts["prior"]
     page = Page("Predictions" if name == "label" else f"Predictions of {name}", "", "")
@@ -100,7 +100,7 @@ def _answer(prediction: Prediction) -> Page:
     return page
 
 
-def _picture(prediction: Prediction) -> Panel:
+def _picture(prediction: ClassPrediction) -> Panel:
     size = len(prediction.network)
     part = f" This is a linked part: {layout.MOST_NODES:,} of the {size:,} nodes." * (
         size > layout.MOST_NODES
@@ -109,7 +109,7 @@ def _picture(prediction: Prediction) -> Panel:
     return Panel("The network", reading, plots.network(prediction, legend=False))
 
 
-def _classes(prediction: Prediction) -> Panel:
+def _classes(prediction: ClassPrediction) -> Panel:
     codes, classes = prediction.decisions.codes(prediction.probabilities), prediction.classes
     sizes = np.bincount(codes, minlength=len(classes))
     predicted = np.bincount(codes[to_predict(prediction)], minlength=len(classes))
@@ -136,12 +136,12 @@ def _classes(prediction: Prediction) -> Panel:
     )
 
 
-def _cut(prediction: Prediction) -> str:
+def _cut(prediction: ClassPrediction) -> str:
     count = len(prediction.classes)
     return f" These are the {MOST_ROWS} largest of {count:,} classes." * (count > MOST_ROWS)
 
 
-def _trust(prediction: Prediction) -> Section:
+def _trust(prediction: ClassPrediction) -> Section:
     panels = [
         Panel(
             "Does the confidence mean what it says?",
@@ -160,7 +160,7 @@ def _trust(prediction: Prediction) -> Section:
     return Section("How far to trust it", panels, lead)
 
 
-def _doubts(prediction: Prediction) -> list[Panel]:
+def _doubts(prediction: ClassPrediction) -> list[Panel]:
     method = prediction.method if prediction.method in METHODS else "auto"
     found = audit(prediction.network, prediction.given, method, prediction=prediction)
     found = worth_a_look(found).head(_NODES_LISTED - 2)
@@ -176,7 +176,7 @@ def _doubts(prediction: Prediction) -> list[Panel]:
     return panels
 
 
-def _top_of_ranking(prediction: Prediction) -> Panel:
+def _top_of_ranking(prediction: ClassPrediction) -> Panel:
     nodes = to_predict(prediction)
     chances = prediction.probabilities[nodes, prediction.decisions.positive]
     top = np.argsort(-chances, kind="stable")[:_NODES_LISTED]
@@ -186,7 +186,9 @@ def _top_of_ranking(prediction: Prediction) -> Panel:
     )
 
 
-def _node_table(prediction: Prediction, nodes: np.ndarray, heading: str, shares: np.ndarray) -> PageTable:
+def _node_table(
+    prediction: ClassPrediction, nodes: np.ndarray, heading: str, shares: np.ndarray
+) -> PageTable:
     ids, names = map(str, prediction.network.ids[nodes]), display_names(prediction.network, nodes)
     rows = [
         [id_ if name == id_ else f"{shortened(name, 40)} ({id_})", str(label), f"{share:.0%}"]

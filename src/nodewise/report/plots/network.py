@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.lines import Line2D
 
-from nodewise.api.prediction import Prediction
+from nodewise.api.predictions.of_classes import ClassPrediction
 from nodewise.report import layout
 from nodewise.report.palette import FAINT, INK, SOFT
 from nodewise.report.plots.canvas import Plot, canvas, caption, class_colours
@@ -13,7 +13,7 @@ _MOST_EDGES = 3500
 _INCHES = 6.4
 
 
-def network(prediction: Prediction, legend: bool = True) -> Plot:
+def network(prediction: ClassPrediction, legend: bool = True) -> Plot:
     """The network, or a linked part of a large one. Nodes with a given label have a dark ring."""
     nodes, places, edges, spacing = layout.drawing(prediction.network)
     codes = prediction.decisions.codes(prediction.probabilities)

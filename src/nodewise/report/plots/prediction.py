@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nodewise.api.classify import classify
-from nodewise.api.prediction import Prediction
+from nodewise.api.predictions.of_classes import ClassPrediction
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Origin
 from nodewise.methods.base import Method
@@ -28,13 +28,13 @@ _SHARES_OF_LABELS = (1 / 8, 1 / 4, 1 / 2)
 _FEWEST_LABELS = 4
 
 
-def to_predict(prediction: Prediction) -> Array:
+def to_predict(prediction: ClassPrediction) -> Array:
     """The positions of the nodes that were asked for."""
     only = prediction.network.only
-    return np.flatnonzero((prediction.outcome.sources != Source.GIVEN) & (True if only is None else only))
+    return np.flatnonzero((prediction.answers.sources != Source.GIVEN) & (True if only is None else only))
 
 
-def confusion(prediction: Prediction) -> Plot:
+def confusion(prediction: ClassPrediction) -> Plot:
     """What the held-out labels of each of the largest classes were taken for."""
     counts = prediction.assessment.confusion
     shown = largest(counts.sum(axis=1))
@@ -42,7 +42,7 @@ def confusion(prediction: Prediction) -> Plot:
     return share_matrix(shares[np.ix_(shown, shown)], prediction.classes[shown], "True class", "Predicted as")
 
 
-def reliability(prediction: Prediction) -> Plot:
+def reliability(prediction: ClassPrediction) -> Plot:
     """Stated confidence against the share that was right, on held-out labels, with 90% intervals."""
     assessment = prediction.assessment
     stated, right, sizes = assessment.reliability(int(np.clip(len(assessment.labels) // _LABELS_A_BIN, 1, 8)))
@@ -60,7 +60,7 @@ def reliability(prediction: Prediction) -> Plot:
     return figure
 
 
-def confidence(prediction: Prediction) -> Plot:
+def confidence(prediction: ClassPrediction) -> Plot:
     """How many predictions have each level of confidence."""
     values = np.clip(prediction.confidence[to_predict(prediction)], 0, 1)
     with canvas(2.1, 4.0) as (figure, axes):
@@ -73,7 +73,7 @@ def confidence(prediction: Prediction) -> Plot:
     return figure
 
 
-def learning_curve(prediction: Prediction, method: str | Method | None = None, seed: int = 0) -> Plot:
+def learning_curve(prediction: ClassPrediction, method: str | Method | None = None, seed: int = 0) -> Plot:
     """The accuracy from an eighth, a quarter, half and all of the labels. It refits three times.
 
     A prediction that was made with a configured ``method`` needs it again here.
@@ -106,7 +106,7 @@ def learning_curve(prediction: Prediction, method: str | Method | None = None, s
     return figure
 
 
-def _tested(prediction: Prediction, unseen: Labels) -> tuple[int, float, float, float]:
+def _tested(prediction: ClassPrediction, unseen: Labels) -> tuple[int, float, float, float]:
     """Labels used, and the accuracy with its interval: on the unseen labels, if there are enough."""
     if len(unseen) < _LABELS_A_BIN:
         return len(prediction.given), prediction.assessment.accuracy, *prediction.assessment.interval

@@ -16,7 +16,7 @@ from nodewise.features.encoding import encoded
 from nodewise.validation.samples import unlabelled_sample
 from nodewise.validation.screening.duplicates import copies, groups_of, sketch
 from nodewise.validation.screening.leaks import Leaks, find_leaks, rows_of
-from nodewise.validation.shift import Reach, find_shift
+from nodewise.validation.shift.reach import Reach, find_shift
 
 Kind = TypeVar("Kind", bound=Target)
 _UNLABELLED_COMPARED = 400

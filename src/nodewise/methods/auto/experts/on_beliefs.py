@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodewise.compute.types import Array, Block
-from nodewise.methods.auto.experts.expert import Case, Context, Evidence
+from nodewise.methods.auto.experts.expert import Case, Context, Evidence, Opinion, as_it_is
 from nodewise.views.walks import Diffusion, neighbour_mean
 
 
@@ -34,6 +34,16 @@ class DiffusedBeliefs(Evidence):
         return Diffusion(0.8, 6, own=False)(case.network, case.beliefs)
 
 
+@dataclass(frozen=True)
+class NeighbourSurprises(Evidence):
+    """How far the neighbours' beliefs are from their own scores, which is all at the labelled ones."""
+
+    def gather(self, case: Case) -> Block:
+        return neighbour_mean(
+            case.network, case.network.rows.map(lambda _, a, b: a - b, case.beliefs, case.scores)
+        )
+
+
 def beyond_prior(scores: Array, context: Context) -> Array:
     residual: Array = scores - context.prior
     return residual
@@ -52,3 +62,19 @@ def by_degree(residual: Array, context: Context) -> Array:
 def log_lift(residual: Array, context: Context) -> Array:
     logs: Array = np.log(np.maximum(residual / context.prior + 1, 0) + 0.1)
     return logs
+
+
+@dataclass(frozen=True)
+class LogOddsRatio:
+    """Another opinion, which says how far a tag's share is from its prior, as log odds."""
+
+    residual: Opinion = as_it_is
+
+    def __call__(self, evidence: Array, context: Context) -> Array:
+        prior = context.prior
+        shift = self.residual(evidence, context)
+        # A share below zero is still a little less likely than zero.
+        lift = shift / prior + 1
+        lift = (lift + np.sqrt(lift * lift + 0.3)) / 2 + 0.03
+        ratio: Array = np.log(lift / (np.maximum(1 - shift / (1 - prior), 0) + 0.1))
+        return ratio

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.compute.rows.partitions import scatter
+from nodewise.compute.rows.partitions import scatter, within
 from nodewise.compute.rows.rowwise import row_sums
 from nodewise.compute.types import Array, Block
 from nodewise.data.relations import LINKS
 from nodewise.methods.auto.experts.expert import Case, Context, Evidence
-from nodewise.views.walks import Diffusion
+from nodewise.views.walks import Diffusion, Walk
 
 _FEWEST_STEPS = 10
 _PRIOR_LINKS = 5
@@ -40,6 +40,29 @@ class PropagatedLabels(Evidence):
 
 
 @dataclass(frozen=True)
+class LabelResiduals(Evidence):
+    """The labels' sum beyond the prior and, last, their weight: over a walk, or else over the neighbours."""
+
+    relation: str = LINKS
+    walk: Walk | None = None
+
+    def gather(self, case: Case) -> Block:
+        network, masked = case.network, case.masked
+
+        def placed(span: range) -> Array:
+            here = within(masked.target.nodes, span)
+            seen = ~masked.hidden[here][..., None]
+            values = np.concatenate(
+                [(masked.target[here].matrix[:, None] - masked.priors) * seen, seen], axis=2
+            )
+            return scatter(span, masked.target.nodes[here], values)
+
+        if self.walk is None:
+            return network.relations[self.relation].multiply(network.rows, network.rows.map(placed))
+        return self.walk(network, network.rows.map(placed))
+
+
+@dataclass(frozen=True)
 class Compatibility(Evidence):
     """Naive Bayes on the neighbours' labels, from how often each pair of classes is linked."""
 
@@ -62,6 +85,17 @@ class Compatibility(Evidence):
         expected = seen.sum(axis=2, keepdims=True) * seen.sum(axis=1, keepdims=True) / total
         lift = np.log((seen + _PRIOR_LINKS) / (expected + _PRIOR_LINKS)).transpose(0, 2, 1)
         return rows.map(lambda _, part: (damped(part) @ lift).transpose(1, 0, 2), counts)
+
+
+def mean_label(sums: Array, context: Context) -> Array:
+    """Beyond the prior, and drawn towards it by one more label."""
+    residual: Array = sums[..., :-1] / (sums[..., -1:] + 1)
+    return residual
+
+
+def weighted_label(sums: Array, context: Context) -> Array:
+    residual: Array = sums[..., :-1] / (sums[..., -1:] + 1e-4)
+    return residual
 
 
 def votes(counts: Array, context: Context) -> Array:

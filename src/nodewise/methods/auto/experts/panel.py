@@ -1,14 +1,17 @@
 """The experts that a network calls for, each with its prior. ``benchmarks/priors.py`` fits the priors."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from nodewise.data import Network
+from nodewise.data import Network, Numbers, Tags, Target
 from nodewise.data.relations import LINKS
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.experts.expert import Expert
 from nodewise.methods.auto.experts.on_beliefs import (
     DiffusedBeliefs,
+    LogOddsRatio,
     NeighbourBeliefs,
+    NeighbourSurprises,
     Scores,
     beyond_prior,
     by_degree,
@@ -17,29 +20,98 @@ from nodewise.methods.auto.experts.on_beliefs import (
 )
 from nodewise.methods.auto.experts.on_labels import (
     Compatibility,
+    LabelResiduals,
     NeighbourLabels,
     PropagatedLabels,
     log_shares,
+    mean_label,
     shares,
     votes,
+    weighted_label,
 )
 from nodewise.methods.auto.experts.self_training import NeighbourReports, SelfTrained, TermVotes
+from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.stack import Prior
 from nodewise.views.kernels.of_features import leading_components, principal_components, text_length
+from nodewise.views.walks import Diffusion
 
 # Features tell the target; linked nodes are alike. Overlapping experts correct each other, so some
 # means are negative.
 _FEATURES, _HOMOPHILY = "features", "homophily"
 
-FIRST_BELIEFS = (
+_FIRST_OF_CLASSES = (
     Expert("process, for the beliefs", Scores(), Prior(3.0, 1.5, _FEATURES, 1), beyond_prior),
     Expert("prior, for the beliefs", Scores(), Prior(0.7, 0.3), prior_logits),
 )
-MESSAGE = Expert("message", NeighbourBeliefs(), Prior(0.0, 1.0), by_degree)
+_MESSAGE = Expert("message", NeighbourBeliefs(), Prior(0.0, 1.0), by_degree)
 
 
-def experts_for(network: Network, rank: int) -> Iterator[Expert]:
+class Panel(NamedTuple):
+    first: tuple[Expert, ...]
+    """Those that give the first beliefs."""
+    message: Expert | None
+    """The one by which neighbours may then revise each other."""
+    experts: list[Expert]
     """The process first. Those that share evidence stand together."""
+
+
+def panel_for(network: Network, target: Target, plan: Plan) -> Panel:
+    first: tuple[Expert, ...]
+    if isinstance(target, Numbers):
+        first = (Expert("process, for the beliefs", Scores(), Prior(1.0, 0.2)),)
+        return Panel(first, None, list(_of_numbers(network)))
+    if isinstance(target, Tags):
+        first = (
+            Expert("process, for the beliefs", Scores(), Prior(1.0, 0.3), LogOddsRatio(beyond_prior)),
+            Expert("prior, for the beliefs", Scores(), Prior(1.0, 0.1), prior_logits),
+        )
+        return Panel(first, None, list(_of_tags(network, plan)))
+    return Panel(
+        _FIRST_OF_CLASSES,
+        _MESSAGE if network.edge_count else None,
+        list(_of_classes(network, plan.resolution.rank)),
+    )
+
+
+def _of_numbers(network: Network) -> Iterator[Expert]:
+    yield Expert("process", Scores(), Prior(1.0, 0.2), shown_to_trees=True)
+    if not network.edge_count:
+        return
+    yield Expert("neighbours", NeighbourBeliefs(), Prior(0.0, 0.2), shown_to_trees=True)
+    yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.2), shown_to_trees=True)
+    yield Expert("surprises", NeighbourSurprises(), Prior(0.1, 0.4), shown_to_trees=True)
+    for relation in network.relations:
+        yield Expert(
+            f"votes: {relation}", LabelResiduals(relation), Prior(0.0, 0.2), mean_label, shown_to_trees=True
+        )
+    yield Expert(
+        "propagation",
+        LabelResiduals(walk=Diffusion(0.8, 10, own=False)),
+        Prior(0.0, 0.2),
+        weighted_label,
+        shown_to_trees=True,
+    )
+
+
+def _of_tags(network: Network, plan: Plan) -> Iterator[Expert]:
+    yield Expert("process", Scores(), Prior(1.0, 0.3), LogOddsRatio(beyond_prior), shown_to_trees=True)
+    yield Expert("process, linear", Scores(), Prior(0.5, 1.0), beyond_prior, shown_to_trees=True)
+    yield Expert("prior", Scores(), Prior(1.0, 0.1), prior_logits, shown_to_trees=True)
+    if not network.edge_count:
+        return
+    yield Expert("neighbours", NeighbourBeliefs(), Prior(0.1, 0.3), LogOddsRatio(), shown_to_trees=True)
+    yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.3), LogOddsRatio(), shown_to_trees=True)
+    for relation in network.relations:
+        yield Expert(
+            f"votes: {relation}",
+            LabelResiduals(relation),
+            Prior(0.0, 0.3),
+            LogOddsRatio(mean_label),
+            shown_to_trees=True,
+        )
+
+
+def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
     features = encoded(network)
     yield Expert("process", Scores(), Prior(1.0, 0.7, _FEATURES, 1), beyond_prior, shown_to_trees=True)
     yield Expert("prior", Scores(), Prior(0.65, 0.5), prior_logits)

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodewise.compute.rows.partitions import Rows
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Origin, Target
 from nodewise.data.columns import sample_rows
 from nodewise.errors import option
-from nodewise.validation.propensity import Propensity
 from nodewise.validation.samples import unlabelled_sample
-from nodewise.validation.signals import is_sorted_and_cut, signals
+from nodewise.validation.shift.propensity import Propensity
+from nodewise.validation.shift.signals import is_sorted_and_cut, signals
 
 CHECKS_THAT_COVER = 30
 """A random check sample of this size speaks for every node, whatever the given labels are like."""
@@ -49,8 +50,8 @@ class Shift:
         if not self.uncovered:
             return f"{text} The estimate rests on the random check sample instead."
         return (
-            f"{text} Few are like {self.uncovered:.0%} of the nodes to predict, so there the confidence is "
-            "lowered and nothing is guaranteed, and the interval is wider. "
+            f"{text} Few are like {self.uncovered:.0%} of the nodes to predict, so there the answers are "
+            "less sure and nothing is guaranteed, and the estimate's interval is wider. "
             f"To repair this, label {CHECKS_THAT_COVER} or more random nodes (`suggest` with "
             f"{option('check', 1)}), or such nodes as {', '.join(map(str, self.to_label[:5]))}."
         )
@@ -71,6 +72,10 @@ class Reach(NamedTuple):
     """From 0 to 1: how much the labels lean to one class, a sign that others were passed over."""
     unknown: float
     """The share of the nodes that may then be of classes that have no label."""
+
+    def doubt(self, rows: Rows) -> Block:
+        """From 0 to 1: how unlike the labels each node is, for targets that have no rule of their own."""
+        return rows.map(lambda _, thin, foreign: 0.25 * thin + 0.75 * foreign, self.thin, self.foreign)
 
 
 def find_shift(network: Network, labels: Target) -> Reach | None:

@@ -10,7 +10,7 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Origin
 from nodewise.errors import option
 from nodewise.validation.metrics import wilson_interval
-from nodewise.validation.shift import Reach, Shift
+from nodewise.validation.shift.reach import Reach, Shift
 
 # The model's mean confidence is worth about this many random labels as evidence of its accuracy.
 _CONFIDENCE_IS_WORTH = 30
@@ -38,6 +38,8 @@ class Assessment:
     shift: Shift | None = None
     margins: tuple[float, float] = (0.0, 0.0)
     """How much lower and higher the accuracy may be on nodes that no label is like."""
+    hedge: float = 0.0
+    """The chance that nothing was learnt, by which the probabilities were evened out."""
 
     @cached_property
     def hits(self) -> Array:
@@ -84,7 +86,8 @@ class Assessment:
         )
         worth = _CONFIDENCE_IS_WORTH * (1 + 3 * bool(self.shift))
         count = trials.sum() / _FOLDS_OVERLAP + worth * others / (others + worth)
-        return float(np.clip(round(1 - error, 8), 0, 1)), float(count)
+        accuracy = (1 - self.hedge) * (1 - error) + self.hedge / self.labels.class_count
+        return float(np.clip(round(accuracy, 8), 0, 1)), float(count)
 
     def _luck_in_frequencies(self) -> float:
         """The hits owed to stratified folds sharing the sample's class shares, by a bootstrap of those."""
@@ -92,7 +95,7 @@ class Assessment:
         answers = self.probabilities[self.representative]
         if not 5 * classes < count <= _MOST_LUCKY:
             return 0.0
-        answers = answers[:: 1 + answers.size // 4000]
+        answers = (answers[:: 1 + answers.size // 4000] - self.hedge / classes).clip(0) / (1 - self.hedge)
         shares = answers.mean(axis=0)
         tilts = (
             np.random.default_rng(0).multinomial(count, shares / shares.sum(), 32) / count / (shares + 1e-9)
@@ -111,6 +114,8 @@ class Assessment:
     def interval(self) -> tuple[float, float]:
         """A 90% interval for the accuracy."""
         low, high = wilson_interval(*self._estimate)
+        if low <= self.baseline:  # it may be a guess, with a guess's luck
+            low = np.minimum(low, wilson_interval(min(self.baseline, self.accuracy), self._estimate[1])[0])
         return max(float(low - self.margins[0]), 0), min(float(high + self.margins[1]), 1)
 
     @property
@@ -199,6 +204,7 @@ def assess(
     predicted_shares: Array,
     reach: Reach | None = None,
     margins: tuple[float, float] = (0.0, 0.0),
+    hedge: float = 0.0,
 ) -> Assessment:
     """Assess a model from its held-out probabilities, of which rows that were not tried are NaN."""
     tried = np.flatnonzero(np.isfinite(held_out).all(axis=1))
@@ -209,5 +215,5 @@ def assess(
     shares = (typical.counts + stand_in * predicted_shares) / (len(typical) + stand_in)
     shift = None if reach is None else reach.shift
     return Assessment(
-        labels[tried], held_out[tried], confidence, float(shares.max()), weights[tried], shift, margins
+        labels[tried], held_out[tried], confidence, float(shares.max()), weights[tried], shift, margins, hedge
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.validation.assessment import Assessment
+from nodewise.validation.estimates.of_classes import Assessment
 from nodewise.validation.metrics import wilson_interval
 
 _STANDARD_ERRORS = 2.0

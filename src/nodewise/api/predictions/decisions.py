@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nodewise.api.predictions.prediction import MOST_PROBABILITY_COLUMNS, SOURCE_NAMES
 from nodewise.compute.types import Array
 from nodewise.methods.model import Source
-from nodewise.validation.conformal import SetRule
+from nodewise.validation.estimates.conformal import SetRule
 
-SOURCE_NAMES = np.array([source.shown for source in Source], object)
-MOST_PROBABILITY_COLUMNS = 30
 _RUNNERS_UP = 2
 
 
@@ -24,6 +23,7 @@ class Decisions:
     flag_from: float = 0.5
     sets: SetRule | None = None
     accept_from: float | None = None
+    ordered: bool = False
 
     def codes(self, probabilities: Array) -> Array:
         likeliest: Array = probabilities.argmax(axis=1)
@@ -43,6 +43,11 @@ class Decisions:
             self.sets(probabilities, sources != Source.EXTRAPOLATED) & (sources != Source.GIVEN)[:, None]
         )
         members[np.arange(len(members)), self.codes(probabilities)] = True
+        if self.ordered:  # a set on a scale has no gaps
+            members = (
+                np.maximum.accumulate(members, axis=1)
+                & np.maximum.accumulate(members[:, ::-1], axis=1)[:, ::-1]
+            )
         return np.asarray(members)
 
     def accepted(self, probabilities: Array, sources: Array) -> Array:

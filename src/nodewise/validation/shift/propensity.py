@@ -8,7 +8,7 @@ from scipy.special import chdtrc, expit
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network
 from nodewise.validation.metrics import roc_auc
-from nodewise.validation.signals import Signal
+from nodewise.validation.shift.signals import Signal
 
 _RIDGE = 1.0
 

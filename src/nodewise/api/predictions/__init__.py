@@ -1,0 +1,1 @@
+"""What ``classify`` and ``regress`` return, for each kind of target."""

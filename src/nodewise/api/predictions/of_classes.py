@@ -1,0 +1,138 @@
+"""The result of ``classify``, with one class a node."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nodewise.api.predictions.decisions import Decisions
+from nodewise.api.predictions.prediction import Prediction, Tabulate
+from nodewise.compute.types import Array
+from nodewise.data import Labels
+from nodewise.errors import option
+from nodewise.io.tables.cells import counted
+from nodewise.methods.model import Source
+from nodewise.validation.estimates.of_classes import Assessment
+from nodewise.validation.estimates.ranking import Ranking
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassPrediction(Prediction[Labels]):
+    """Every node's class, and how far to trust it. Arrays are in node order."""
+
+    assessment: Assessment
+    decisions: Decisions
+    ranking: Ranking | None = None
+    precision: float | None = None
+
+    @property
+    def classes(self) -> Array:
+        return self.given.classes
+
+    @property
+    def probabilities(self) -> Array:
+        """Nodes x classes. Rows sum to 1."""
+        return self._local
+
+    @cached_property
+    def labels(self) -> Array:
+        """Each node's class. Given labels are kept."""
+        labels: Array = self.classes[self.decisions.codes(self.probabilities)]
+        return labels
+
+    @cached_property
+    def confidence(self) -> Array:
+        """The probability of each node's class."""
+        return self.decisions.confidence(self.probabilities)
+
+    @property
+    def estimated_accuracy(self) -> float:
+        """The share of the predictions that is expected to be right; NaN with only positive labels."""
+        return np.nan if self._only_positives else self.assessment.accuracy
+
+    @property
+    def _table(self) -> Tabulate:
+        return self.decisions.table
+
+    @property
+    def _only_positives(self) -> bool:
+        return self.ranking is not None and self.ranking.only_positives
+
+    @cached_property
+    def _tally(self) -> dict[str, Any]:
+        """Counts over the nodes to predict."""
+        decisions = self.decisions
+
+        def count(span: range, probabilities: Array, sources: Array, wanted: Array | bool = True) -> Array:
+            keep = (sources != Source.GIVEN) & wanted
+            probabilities, sources = probabilities[keep], sources[keep]
+            members = 0 if decisions.sets is None else decisions.members(probabilities, sources).sum()
+            accepted = (
+                0 if decisions.accept_from is None else decisions.accepted(probabilities, sources).sum()
+            )
+            by_class = np.bincount(decisions.codes(probabilities), minlength=len(decisions.classes))
+            return np.array([len(sources), members, accepted, *by_class])
+
+        scope = () if self.network.only is None else (self.network.only,)
+        totals = self.network.rows.sum(count, self.answers.values, self.answers.sources, *scope).tolist()
+        named = dict(zip(("nodes", "members", "accepted"), totals, strict=False))
+        return named | {"by_class": dict(zip(map(str, self.classes), totals[3:], strict=True))}
+
+    def summary(self) -> dict[str, Any]:
+        """The printed summary as plain data."""
+        tally = self._tally
+        summary = super().summary() | {"predicted_per_class": tally["by_class"]}
+        if not self._only_positives and tally["nodes"]:
+            summary |= self.assessment.summary()
+        if self.ranking is not None:
+            summary["ranking"] = self.ranking.summary()
+        if (sets := self.decisions.sets) is not None:
+            summary["sets"] = {
+                "coverage": sets.coverage,
+                "calibrated": sets.threshold is not None,
+                "mean_size": tally["members"] / max(tally["nodes"], 1),
+            }
+        if self.precision is not None:
+            summary["acceptance"] = {"precision": self.precision, "accepted": tally["accepted"]}
+        return summary
+
+    def _findings(self) -> list[str]:
+        facts, lines = self.summary(), []
+        if len(self.classes) == 1:
+            lines.append(
+                f"Every label is {self.classes[0]}, so every node gets it. "
+                f"To rank nodes by their likeness to these, pass {option('positive', str(self.classes[0]))}."
+            )
+        elif not self._only_positives:
+            lines.append(str(self.assessment))
+        lines += self._on_rare_classes()
+        if self.decisions.sets is not None:
+            lines.append(f"Prediction sets have {facts['sets']['mean_size']:.2f} classes on average.")
+            lines.append(str(self.decisions.sets))
+        if self.precision is not None:
+            share = f"{self._tally['accepted']:,} of {self._tally['nodes']:,} predictions"
+            why = (
+                ""
+                if self._tally["accepted"]
+                else " The labels that are like those nodes are too few or too often missed to show it."
+            )
+            lines.append(f"{share} can be accepted at {self.precision:.0%} precision.{why}")
+        return lines
+
+    def _on_rare_classes(self) -> list[str]:
+        by_class = self._tally["by_class"]
+        if self.ranking is not None:
+            name = self.ranking.positive
+            flagged = f"Flagged {counted(by_class[str(name)], 'node')} as {name}"
+            return [
+                f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.",
+                str(self.ranking),
+            ]
+        missing = [name for name, count in by_class.items() if not count]
+        if not missing or not self._tally["nodes"]:
+            return []
+        names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if len(missing) > 5 else "")
+        return [
+            f"No node was predicted as {names}. To look for a rare class, name it with {option('positive')}."
+        ]

@@ -1,0 +1,59 @@
+"""The result of ``regress``."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nodewise.api.predictions.prediction import SOURCE_NAMES, Prediction, Tabulate
+from nodewise.compute.types import Array
+from nodewise.data import Numbers
+from nodewise.validation.estimates.of_numbers import NumberAssessment, amount
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NumberPrediction(Prediction[Numbers]):
+    """Every node's number, with an interval. A given one is kept, and is its own interval."""
+
+    assessment: NumberAssessment
+    coverage: float
+
+    @property
+    def values(self) -> Array:
+        """Each node's expected value."""
+        return self._local[:, 0]
+
+    @property
+    def low(self) -> Array:
+        return self._local[:, 1]
+
+    @property
+    def high(self) -> Array:
+        return self._local[:, 2]
+
+    @property
+    def _table(self) -> Tabulate:
+        return _tabulate
+
+    def summary(self) -> dict[str, Any]:
+        return super().summary() | {"coverage": self.coverage} | self.assessment.summary()
+
+    def _findings(self) -> list[str]:
+        if self.given.is_constant:
+            return [f"Every label is {amount(self.given.values[0])}, so every node gets it."]
+        assessment, widths = self.assessment, np.diff(self.assessment.answers[:, 1:], axis=1)
+        typical = f" A typical one is {amount(float(np.median(widths)))} wide." if len(widths) else ""
+        if len(assessment.labels) < 2 / (1 - self.coverage) - 1:
+            promise = f"The labels are too few to show that {self.coverage:.0%} of the intervals hold."
+        else:
+            whose = " of nodes that are like the labelled ones" if assessment.at_risk else ""
+            promise = f"About {self.coverage:.0%} of the intervals{whose} hold the true value."
+        return [str(assessment), promise + typical]
+
+
+def _tabulate(ids: Any, answers: Array, sources: Array) -> pd.DataFrame:
+    values, low, high = answers.T
+    return pd.DataFrame(
+        {"id": ids, "value": values, "source": SOURCE_NAMES[sources], "low": low, "high": high}
+    )

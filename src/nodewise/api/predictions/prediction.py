@@ -1,0 +1,173 @@
+"""What every prediction has, whatever its kind of target."""
+
+import html
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from nodewise.api.question import Kind, Question
+from nodewise.compute.types import Array
+from nodewise.data import Labels, LabelsLike, Network, Numbers, Tags
+from nodewise.data.spelling import MISSING
+from nodewise.data.targets.kinds import any_target
+from nodewise.errors import InputError, option
+from nodewise.io.tables.cells import counted
+from nodewise.io.write.tables import write_result
+from nodewise.methods.model import Answers, Model, Source
+
+SOURCE_NAMES = np.array([source.shown for source in Source], object)
+MOST_PROBABILITY_COLUMNS = 30
+Tabulate: TypeAlias = Callable[[Any, Array, Array], pd.DataFrame]
+"""From some nodes' ids, answers and sources to their rows of the table."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(ABC, Generic[Kind]):
+    """Every node's answer, and how far to trust it. Arrays are in node order."""
+
+    network: Network
+    question: Question[Kind]
+    method: str
+    model: Model
+    answers: Answers
+
+    @property
+    @abstractmethod
+    def _table(self) -> Tabulate:
+        """It may travel to a cluster's workers, so it must not hold the prediction."""
+
+    @abstractmethod
+    def _findings(self) -> list[str]:
+        """The lines of the summary that depend on the kind of target."""
+
+    @property
+    def given(self) -> Kind:
+        return self.question.target
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is amiss with the labels: leaks, duplicates, and how they differ from the other nodes."""
+        return self.question.screening.warnings
+
+    @cached_property
+    def sources(self) -> Array:
+        """``given``, ``predicted`` or ``prior`` for each node."""
+        sources: Array = SOURCE_NAMES[self.answers.sources]
+        return sources
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """What the method chose."""
+        return self.model.predictor.parameters
+
+    def is_for(self, network: Network, labels: LabelsLike | None, positive: Any = None) -> bool:
+        """Whether this was made on that very network, from those labels."""
+        if network is not self.network:
+            return False
+        given = (
+            Numbers.of(network, labels) if isinstance(self.given, Numbers) else any_target(network, labels)
+        )
+        if not self.given.equals(given):
+            return False
+        return positive is None or (
+            isinstance(self.given, Labels | Tags) and self.given.code_of(positive) == self.question.positive
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a node, in node order, or ranked by the positive class if there is one."""
+        frame = self._table(self.network.ids, self._local, self.answers.sources)
+        if self.question.positive is not None:
+            # What the user does not know yet comes first.
+            is_given = self.answers.sources == Source.GIVEN
+            frame = frame.iloc[np.lexsort((-self._local[:, self.question.positive], is_given))]
+        if self.network.only is not None:
+            frame = frame.loc[self.network.only[frame.index]]
+        return frame.reset_index(drop=True)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the table in the format of the extension; on a cluster, as a folder of Parquet files."""
+        if self.network.on_one_machine:
+            write_result(self.to_frame(), path, self.network, self.given.name)
+            return
+        from nodewise.cluster.writing import write_folder
+
+        network: Any = self.network
+        write_folder(network, Path(path), self._table, *self.answers)
+
+    def to_networkx(self, graph: Any) -> Any:
+        """Return the NetworkX graph with the results as node attributes, such as ``<target>_predicted``."""
+        from nodewise.io.write.graphs import set_attributes
+
+        set_attributes(graph, self.to_frame(), self.given.name)
+        return graph
+
+    def summary(self) -> dict[str, Any]:
+        """The printed summary as plain data."""
+        predicted, prior = self._counts
+        return {
+            "method": self.method,
+            "parameters": self.parameters,
+            "given": len(self.given),
+            "predicted": predicted,
+            "prior": prior,
+            "warnings": self.warnings,
+        }
+
+    @property
+    def _local(self) -> Array:
+        if not self.network.on_one_machine:
+            raise InputError("The predictions are on the cluster's workers. Save them with write(folder).")
+        return np.asarray(self.answers.values)
+
+    @cached_property
+    def _counts(self) -> tuple[int, int]:
+        """Of the nodes asked for: those predicted, and those that nothing is known about."""
+
+        def count(span: range, sources: Array, wanted: Array | bool = True) -> Array:
+            return np.bincount(sources[(sources != Source.GIVEN) & wanted], minlength=len(Source))
+
+        scope = () if self.network.only is None else (self.network.only,)
+        counts = self.network.rows.sum(count, self.answers.sources, *scope)
+        return int(counts.sum() - counts[Source.PRIOR]), int(counts[Source.PRIOR])
+
+    def __repr__(self) -> str:
+        predicted, prior = self._counts
+        if not predicted + prior:
+            return "\n".join([*self._on_nothing_to_predict(), *self.warnings])
+        chosen = ", ".join(f"{name} {_short(value)}" for name, value in self.parameters.items())
+        opening = f"Predicted {counted(predicted, 'node')} from {counted(len(self.given), 'label')}"
+        lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else "."), *self.warnings]
+        if prior:
+            usual = {"classes": "class frequencies", "tags": "tags' frequencies", "numbers": "mean"}[
+                self.given.kind
+            ]
+            lines.append(f"Nothing is known about {prior:,} more: they get the {usual}.")
+        return "\n".join([*lines, *self._findings()])
+
+    def _on_nothing_to_predict(self) -> list[str]:
+        lines = ["There is nothing to predict: every node that was asked for has a label."]
+        names = map(str, self.given.classes) if isinstance(self.given, Labels | Tags) else ()
+        if marker := next((name for name in names if name.lower() in MISSING), None):
+            lines.append(f"If {marker} means no label, pass {option('unlabelled', marker)}.")
+        return [
+            *lines,
+            "`audit` looks for wrong labels, and `compare` measures how well they can be predicted.",
+        ]
+
+    def _repr_html_(self) -> str:
+        text = f"<p>{html.escape(repr(self))}</p>".replace("\n", "<br>")
+        if not self.network.on_one_machine:
+            return text
+        head = self._table(self.network.ids[:5], self._local[:5], self.answers.sources[:5])
+        return text + head.to_html(index=False, float_format="{:.3f}".format)
+
+
+def _short(value: Any) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

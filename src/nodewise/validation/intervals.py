@@ -1,0 +1,138 @@
+"""A number's value and interval, from held-out residuals. Intervals are wider where less is known.
+
+These are normalised conformal intervals (Papadopoulos, Gammerman and Vovk, "Normalized nonconformity
+measures for regression conformal prediction"), made on the scale of the model and then transformed back.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodewise.compute.rows.partitions import scatter
+from nodewise.compute.types import Array, Block, Sparse
+from nodewise.data import Network, Numbers, Origin, Target
+from nodewise.data.targets.scale import Scale
+from nodewise.features.encoding import encoded
+from nodewise.validation.calibration import Calibration
+from nodewise.views.degrees import degrees
+from nodewise.views.walks import neighbour_mean
+
+_KNOTS = np.linspace(0.005, 0.995, 199)
+_SMEARED = slice(4, None, 10)
+_FEWEST_TYPICAL = 30
+_RIDGE = 30.0
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals(Calibration):
+    """Its answers have three columns: the expected value, and the interval's two ends."""
+
+    scale: Scale
+    span: tuple[float, float]
+    """Of the labels, on the model's scale. Scores are held near it."""
+    centre: Array
+    slopes: Array
+    """Of the log of a residual's size."""
+    residuals: Array
+    """Quantiles of the held-out residuals, each divided by its expected size."""
+    reach: tuple[float, float]
+    """The same, for the interval's ends."""
+    coverage: float
+    plain: tuple[float, ...]
+    """The answer from the labels alone."""
+
+    @staticmethod
+    def fit(network: Network, target: Numbers, held_out: Array, coverage: float) -> "Intervals":
+        truth, tails = target.matrix[:, 0], np.array([1 - coverage, 1 + coverage]) / 2
+        used = np.isfinite(held_out[:, 0])
+        if (typical := used & (target.origins != Origin.SUGGESTED)).sum() >= _FEWEST_TYPICAL:
+            used = typical
+        span = float(truth.min()), float(truth.max())
+        known = network.rows.take(_knowledge(network, target), target.nodes[used])
+        design, errors = _design(np.clip(held_out[used], *span), known), truth[used] - held_out[used, 0]
+        centre, slopes = design.sum(axis=0) / max(len(design), 1), np.zeros(design.shape[1])
+        if len(errors) > 1:
+            slopes = _log_sizes(design - centre, np.abs(errors) + 1e-6)
+            errors = errors / _sizes(design - centre, slopes)
+        else:
+            errors = np.array([-1.0, 1.0]) * (not target.is_constant)
+        # The ranks are those of conformal prediction. With too few residuals for them, the ends move out.
+        ranks = 0.5 + (tails - 0.5) * (len(errors) + 1) / (len(errors) - 1)
+        stretch = max(1, 2 * (ranks[1] - 0.5)) ** 2
+        low, high = np.quantile(errors, ranks.clip(0, 1)) * stretch
+        return Intervals(
+            target.scale,
+            span,
+            centre,
+            slopes,
+            np.quantile(errors - errors.mean(), _KNOTS)[_SMEARED],
+            (min(float(low), 0), max(float(high), 0)),
+            coverage,
+            (float(target.values.mean()), *np.quantile(target.values, tails).tolist()),
+        )
+
+    def context(self, network: Network, target: Target) -> list[Block]:
+        return [_knowledge(network, target)]
+
+    def __call__(self, scores: Array, *context: Array) -> Array:
+        scale, slack = self.scale, (self.span[1] - self.span[0]) * (0.25 if self.scale.power else 0.03)
+        sizes = _sizes(_design(np.clip(scores, *self.span), context[0]) - self.centre, self.slopes)[:, None]
+        scores = np.clip(scores, self.span[0] - slack, self.span[1] + slack)
+        # The mean of a curved scale is not the curve of the mean (Duan, "Smearing estimate").
+        values = scale.backward(scores + sizes * self.residuals).mean(axis=1)
+        return bounded(scale, np.c_[values, scale.backward(scores + sizes * np.array(self.reach))])
+
+    def given(self, target: Target) -> Array:
+        return np.repeat(target.values[:, None], 3, axis=1)
+
+    def unknown(self, target: Target) -> Array:
+        return bounded(self.scale, np.array([self.plain]))[0]  # type: ignore[no-any-return]
+
+
+def bounded(scale: Scale, answers: Array) -> Array:
+    """Ends that are possible values, and lie either side of the value."""
+    values, low, high = np.clip(answers, scale.lowest, scale.highest).T
+    if scale.whole:
+        low, high = np.minimum(np.round(low), np.floor(values)), np.maximum(np.round(high), np.ceil(values))
+    return np.column_stack([values, np.minimum(low, values), np.maximum(high, values)])
+
+
+def _knowledge(network: Network, target: Target) -> Block:
+    """How much is known of each node: its links, the labels near it and their spread, and its cells."""
+    rows, features, values = network.rows, encoded(network), target.matrix
+    moments = np.hstack([np.ones_like(values), values, values**2])
+    near = neighbour_mean(network, rows.map(lambda span: scatter(span, target.nodes, moments)))
+
+    def columns(span: range, degree: Array, near: Array, numbers: Array, terms: Sparse) -> Array:
+        share, count = near[:, 0] + 1e-9, near[:, 0] * degree[:, 0]
+        variance = np.maximum(near[:, 2] / share - (near[:, 1] / share) ** 2, 0)
+        spread = np.sqrt((count * variance + 0.5) / (count + 1))
+        filled = np.count_nonzero(numbers, axis=1) + np.diff(terms.indptr)
+        oddness = np.square(numbers).sum(axis=1) / max(numbers.shape[1], 1)
+        logs: Array = np.log(
+            np.c_[degree[:, 0] + 1, count + 0.5, spread, filled + 1, oddness + 0.3], dtype=np.float32
+        )
+        return logs
+
+    return rows.map(columns, degrees(network), near, features.numbers, features.terms)
+
+
+def _design(scores: Array, knowledge: Array) -> Array:
+    return np.hstack([scores, np.abs(scores), knowledge])
+
+
+def _sizes(centred: Array, slopes: Array) -> Array:
+    sizes: Array = np.exp(np.clip(centred @ slopes, -2, 2))
+    return sizes
+
+
+def _log_sizes(centred: Array, sizes: Array) -> Array:
+    """Slopes of a gamma regression with a log link, by Fisher scoring."""
+    ridge = _RIDGE * np.diag(np.minimum(centred.var(axis=0) + 0.02, 1))
+    information, slopes = centred.T @ centred + ridge, np.zeros(centred.shape[1])
+    for _ in range(8):
+        ratios = sizes / _sizes(centred, slopes)
+        slopes += np.linalg.solve(
+            information, centred.T @ np.minimum(ratios / ratios.mean() - 1, 5) - ridge @ slopes
+        )
+    return slopes

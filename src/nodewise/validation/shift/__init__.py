@@ -1,0 +1,1 @@
+"""Labels that are no random sample: finding that out, and allowing for it."""
