@@ -13,7 +13,7 @@ _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5
 _MOST_ENTRIES = 100_000
 _MOST_HEDGED = 2000
-_NOTHING_TO_LEARN = 0.25
+_NOTHING_TO_LEARN = 0.3
 """The prior chance that the classes are equally likely, whatever the node."""
 
 

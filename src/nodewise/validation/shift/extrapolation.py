@@ -11,7 +11,7 @@ import numpy as np
 
 from nodewise.compute.types import Array
 
-_THIN, _FOREIGN, _LOPSIDED, _FREQUENCIES_ALONE = 0.08, 0.06, 0.8, 0.8
+_THIN, _FOREIGN, _LOPSIDED, _FREQUENCIES_ALONE = 0.08, 0.06, 0.8, 0.92
 _SCALES = np.linspace(0, 2, 21)
 
 
