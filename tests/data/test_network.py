@@ -64,7 +64,7 @@ def test_labels_of_any_kind_for_ids_of_any_kind():
 
 def test_bad_labels_name_the_cause():
     network = from_edges(["ab"])
-    with pytest.raises(nw.InputError, match=r"not in the network \\('q'.*look like 'a', 'b'"):
+    with pytest.raises(nw.InputError, match=r"not in the network .'q'.*look like 'a', 'b'"):
         Labels.of(network, {"q": 1})
     with pytest.raises(nw.InputError, match="'a' has two different labels"):
         Labels.of(network, pd.Series([1, 2], index=["a", "a"]))
