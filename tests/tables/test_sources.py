@@ -213,3 +213,13 @@ def test_an_output_in_the_folder_is_never_data_and_never_replaces_any(tmp_path, 
     first = run("out.csv").exit_code, (tmp_path / "out.csv").read_bytes()
     assert (run("out.csv").exit_code, (tmp_path / "out.csv").read_bytes()) == first == (0, first[1])
     assert "is one of the input files" in run("orders.csv").output
+
+
+def test_a_sheet_to_fill_in_may_be_a_table(database):
+    arguments = ["suggest", database, "--table", "customers", "-n", "4", "-o", f"{database}#todo"]
+    said = CliRunner().invoke(main, arguments, catch_exceptions=False).output
+    assert "#todo` to `classify`" in said
+    assert "s3cr" not in said
+    execute(database, "UPDATE todo SET label = 'yes'")
+    _, labels = nw.read(database, table="customers", labels=f"{database}#todo")
+    assert labels == dict.fromkeys(rows(database, "todo")["id"], "yes")

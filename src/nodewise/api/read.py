@@ -14,7 +14,7 @@ from nodewise.data import GivenLabels, Network
 from nodewise.data.targets.kinds import any_target
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
-from nodewise.io.databases.address import is_url
+from nodewise.io.databases.address import Address, is_url
 from nodewise.io.options import Options, keyword_of
 from nodewise.io.tables.cells import cells_of, spell
 from nodewise.validation.screening.leaks import find_leaks
@@ -142,6 +142,8 @@ def _on_cluster(
             f"{option('features')}, {option('only')} and {option('edges_where')} run on one machine. "
             f"Apply them to the files first."
         )
+    if Address.of(graph) or Address.of(nodes):
+        raise InputError(f"A database is read on one machine. Leave out {option('cluster')}.")
     if len(options.targets) > 1:
         raise InputError(
             "Several target columns run on one machine. Join them into one column of tags first."

@@ -10,6 +10,8 @@ import click
 from nodewise.api.predictions.prediction import Prediction
 from nodewise.cli.data import Data
 from nodewise.data import GivenLabels, Network
+from nodewise.errors import InputError
+from nodewise.io.databases.address import Address
 
 
 @contextmanager
@@ -22,6 +24,8 @@ def opened(
     """
     if cluster and report:
         raise click.UsageError("--report draws the whole network, so it runs on one machine: drop --cluster.")
+    if cluster and Address.of(output) is not None:
+        raise InputError("A cluster writes to files, not to a database. Name another output.")
     if cluster and partitioned:
         from nodewise.cluster.writing import check_folder
 

@@ -4,6 +4,7 @@ import click
 
 from nodewise.cli.data import Data, data_options
 from nodewise.cli.options import cluster_option, positive_option
+from nodewise.io.databases.address import shown
 
 
 @click.command("suggest")
@@ -44,6 +45,6 @@ def command(
             network, count, labels, strategy, seed=data.seed, check=check, positive=positive
         )
     data.write(suggestions.to_frame(), output)
-    sheet = "SHEET" if output == "-" else output
+    sheet = "SHEET" if output == "-" else shown(output)
     advice = f"Fill in the label column, then add `--labels {sheet}` to `classify`, or to `suggest` for more."
     data.finish(suggestions if data.as_json else advice)
