@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from nodewise.api.answering import reused
 from nodewise.api.predictions.prediction import Prediction
 from nodewise.data import LabelsLike, Network
 from nodewise.errors import InputError, option
-from nodewise.insight.audit import chance_of_error, chance_of_intruder
+from nodewise.insight.audit import can_be_judged, doubts
 from nodewise.methods.base import Method
 
 
@@ -24,42 +23,33 @@ def audit(
 ) -> pd.DataFrame:
     """Every given label, the most doubtful first.
 
-    Each label is judged by a model that has not seen it. The columns are ``id``, ``label``,
-    ``likelier`` (the likeliest other class), ``doubt`` (roughly, the chance that the label is
-    wrong), ``p_label`` and ``p_likelier``. A class's only label cannot be judged and is left out.
+    Each label is judged by a model that has not seen it. The columns are ``id``, ``label``, ``likelier``
+    and ``doubt``, which is roughly the chance that the label is wrong; and then:
+
+    - for classes, ``p_label`` and ``p_likelier``. ``likelier`` is the likeliest other class. A class's
+      only label cannot be judged and is left out.
+    - for tags, the node's most doubtful ``tag``, and the same two probabilities. ``likelier`` is the
+      label with that tag removed or added.
+    - for numbers, the interval from ``low`` to ``high``. ``likelier`` is the expected value.
 
     Args:
         positive: as in ``classify``. With only positive labels, those least like the others come first.
-        prediction: ``classify``'s result for this network and these labels, which saves fitting again.
+        prediction: what ``classify`` or ``regress`` made of these labels, which saves fitting again.
     """
     prediction = reused(prediction, network, labels, method, seed, positive)
-    question, given = prediction.question, prediction.given
-    if given.class_count < 2:
+    question, given = prediction.question, prediction.model.target
+    if given.is_constant:
         raise InputError(
-            f"An audit needs labels of at least two classes, or {option('positive')}. "
+            f"An audit needs labels of at least two classes or values, or {option('positive')}. "
             "Use `suggest` to choose nodes to label."
         )
     question.log_leaks()
     held_out = prediction.model.held_out(question.network, every=True)
-    judged = np.isfinite(held_out).all(axis=1) & (given.counts[given.codes] > 1)
+    judged = can_be_judged(given, held_out)
     if network.only is not None:
         judged &= network.only[given.nodes]
-    nodes, codes = given.nodes[judged], given.codes[judged]
-    probabilities = held_out[judged]
-    rows = np.arange(len(nodes))
-    likelier = np.where(np.arange(given.class_count) == codes[:, None], -1, probabilities).argmax(axis=1)
-    if question.only_positives:
-        doubts = chance_of_intruder(probabilities[:, 0], len(given) / len(network))
-    else:
-        doubts = chance_of_error(probabilities, codes)
+    rate = len(given) / len(network) if question.only_positives else None
     frame = pd.DataFrame(
-        {
-            "id": network.ids[nodes],
-            "label": given.classes[codes],
-            "likelier": given.classes[likelier],
-            "doubt": doubts,
-            "p_label": probabilities[rows, codes],
-            "p_likelier": probabilities[rows, likelier],
-        }
+        {"id": network.ids[given.nodes[judged]]} | doubts(given[judged], held_out[judged], rate)
     )
     return frame.sort_values("doubt", ascending=False, kind="stable", ignore_index=True)

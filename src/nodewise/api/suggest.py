@@ -10,8 +10,9 @@ import pandas as pd
 from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
-from nodewise.data import GivenLabels, Labels, LabelsLike, Network, Origin
-from nodewise.errors import InputError
+from nodewise.data import GivenLabels, Labels, LabelsLike, Network, Numbers, Origin, Tags, Target
+from nodewise.data.targets.kinds import any_target
+from nodewise.errors import InputError, option
 from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.registry import resolve_strategy
@@ -31,10 +32,10 @@ class Suggestions(list[Any]):
     def labelled(self, answers: Iterable[Any], earlier: LabelsLike | None = None) -> GivenLabels:
         """``earlier`` and the answers for these nodes together, remembering how each was chosen.
 
-        ``answers`` maps ids to classes, or lists one class for each suggestion.
+        ``answers`` maps ids to labels, or lists one for each suggestion: a class, tags or a number.
         """
         lookup: Any = answers if hasattr(answers, "keys") else dict(zip(self, answers, strict=True))
-        before: Any = earlier.by_id() if isinstance(earlier, Labels) else {} if earlier is None else earlier
+        before: Any = earlier.by_id() if isinstance(earlier, Target) else {} if earlier is None else earlier
         labels = before.copy() if isinstance(before, GivenLabels) else GivenLabels(before.items())
         for node, origin in zip(self, self.origins, strict=True):
             if node in lookup:
@@ -70,15 +71,16 @@ def suggest(
     Args:
         network: the nodes, their links and their features.
         n: how many nodes to return.
-        labels: the labels so far, if any.
+        labels: the classes, tags or numbers so far, if any.
         strategy: a name from ``nodewise methods``, or a configured ``Strategy``.
         candidates: the ids that may be picked; all by default.
         seed: the same seed gives the same result.
         check: the share of the ``n`` to draw at random instead, so that accuracy can be checked.
-        positive: a class to find more of.
-        prediction: ``classify``'s result for these labels, to save fitting again.
+        positive: a class or tag to find more of.
+        prediction: what ``classify`` or ``regress`` made of these labels, to save fitting again.
     """
-    chooser, given = resolve_strategy(strategy), Labels.of(network, labels)
+    of_numbers = prediction is not None and isinstance(prediction.given, Numbers)
+    chooser, given = resolve_strategy(strategy), (Numbers.of if of_numbers else any_target)(network, labels)
     uniform = isinstance(chooser, Random)
     if not network.on_one_machine and (not (chooser.runs_on_cluster or uniform) or positive is not None):
         what = "This strategy" if positive is None else "Looking for a positive class"
@@ -88,7 +90,7 @@ def suggest(
     allowed = _allowed(network, given, candidates)
     if not 0 <= n <= len(allowed):
         raise InputError(f"Cannot suggest {n:,} nodes: {len(allowed):,} unlabelled nodes can be chosen.")
-    sought = None if positive is None or not len(given) else given.code_of(positive)
+    sought = _code_of(given, positive)
 
     # The check sample comes first, so that it is uniform over all candidates, the hard ones too.
     rng = np.random.default_rng([seed, len(given), 1])
@@ -101,7 +103,7 @@ def suggest(
         else:
             question = Question.of(network, given)
         question.log_leaks()
-        known = replace(given, groups=question.target.groups)
+        known = replace(given, groups=question.target.groups) if question.only_positives else question.target
         request = Request(n - len(drawn), np.delete(allowed, drawn), known, seed, fitted, sought)
         picks = chooser.choose(question.network, request)
         nodes, reasons = np.r_[nodes, picks.nodes], reasons + picks.reasons
@@ -113,7 +115,15 @@ def suggest(
     return Suggestions(network, nodes[order], [reasons[at] for at in order], [origins[at] for at in order])
 
 
-def _allowed(network: Network, labels: Labels, candidates: Iterable[Hashable] | None) -> Array:
+def _code_of(labels: Target, positive: Any) -> int | None:
+    if positive is None or not len(labels):
+        return None
+    if not isinstance(labels, Labels | Tags):
+        raise InputError(f"{option('positive')} names a class or a tag, and these labels are numbers.")
+    return labels.code_of(positive)
+
+
+def _allowed(network: Network, labels: Target, candidates: Iterable[Hashable] | None) -> Array:
     allowed = np.full(len(network), candidates is None)
     if candidates is not None:
         allowed[network.positions(candidates)] = True

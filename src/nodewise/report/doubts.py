@@ -7,4 +7,5 @@ _LEAST_DOUBT = 0.2
 
 
 def worth_a_look(audit: pd.DataFrame) -> pd.DataFrame:
-    return audit[(audit["doubt"] >= _LEAST_DOUBT) & (audit["p_likelier"] > audit["p_label"])]
+    outvoted = audit["p_likelier"] > audit["p_label"] if "p_label" in audit else True
+    return audit[(audit["doubt"] >= _LEAST_DOUBT) & outvoted]

@@ -8,7 +8,7 @@ import numpy as np
 from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array, Block
-from nodewise.data import Network
+from nodewise.data import Labels, Network, Tags
 from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.auto.predictor import AutoPredictor
@@ -16,6 +16,7 @@ from nodewise.methods.model import Model
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives, with_other_class
 from nodewise.progress import track
 from nodewise.strategies.base import Fitted, Picks, Request, Strategy
+from nodewise.strategies.beliefs import Beliefs
 from nodewise.strategies.design import Medoids, VarianceReduction
 from nodewise.strategies.quota import Quota
 from nodewise.views.components import components
@@ -44,7 +45,7 @@ class AutoSelection(Strategy):
 class _Choice:
     def __init__(self, network: Network, request: Request) -> None:
         self.network, self.request, self.labels = network, request, request.labels
-        self.fit = _fit(network, request)
+        self.fit, self.beliefs = _fit(network, request), Beliefs.of(request.labels)
         self.quota = Quota(components(network.bare), self.labels.nodes, request.candidates, request.count)
         self.pool, self.targets = self._pool(), sample_of(network, _TARGETS)
         if request.positive is not None:
@@ -69,15 +70,16 @@ class _Choice:
         ]
         return rng.permutation(np.union1d(drawn[:size], self.quota.reserve(candidates)))
 
-    def _beliefs(self, nodes: Array) -> Array:
+    def _answers(self, nodes: Array) -> Array:
         if self.fit is None:
             return np.full((len(nodes), 2), 0.5)
-        beliefs: Array = self.network.rows.take(self.fit.answers, nodes)
-        return beliefs
+        answers: Array = self.network.rows.take(self.fit.answers, nodes)
+        return answers
 
     def _doubt(self, nodes: Array, variances: Array) -> Array:
-        """Large where no class is likely, or no label is near."""
-        doubt: Array = 0.03 + np.minimum(2 - 2 * self._beliefs(nodes).max(axis=1), 1) + 0.3 * variances**2
+        """Large where the model is unsure, or no label is near."""
+        unsure = 1.0 if self.fit is None else self.beliefs.doubt(self._answers(nodes))
+        doubt: Array = 0.03 + unsure + 0.3 * variances**2
         return doubt
 
     def _pick(self, gains: Array) -> int:
@@ -102,7 +104,7 @@ class _Choice:
             design.weigh_targets(self._doubt(self.targets, design.target_variances) ** 2.5)
             # A label that the model can already guess would teach it little.
             news, before = self._doubt(self.pool, design.variances), design.variances + 1e-9
-            promise = None if positive is None else self._beliefs(self.pool)[:, positive]
+            promise = None if positive is None else self._answers(self.pool)[:, positive]
             for _ in track(range(count - len(self.chosen)), "Choosing nodes"):
                 if promise is None:
                     design.take(self._pick(news * design.gains()))
@@ -111,10 +113,10 @@ class _Choice:
         return Picks(self.pool[self.chosen], self._reasons())
 
     def _reasons(self) -> list[str]:
-        nodes, points, classes = self.pool[self.chosen], self.at_pool[self.chosen], self.labels.classes
-        beliefs, positive = self._beliefs(nodes), self.request.positive
-        if positive is not None:
-            return [f"may be {classes[positive]} ({chance:.1%})" for chance in beliefs[:, positive]]
+        nodes, points = self.pool[self.chosen], self.at_pool[self.chosen]
+        answers, positive = self._answers(nodes), self.request.positive
+        if positive is not None and isinstance(self.labels, Labels | Tags):
+            return [f"may be {self.labels.classes[positive]} ({p:.1%})" for p in answers[:, positive]]
         nearest = (self.at_targets @ np.vstack([points, self.at_known]).T).argmax(axis=1)
         followers = np.bincount(nearest, minlength=len(nodes)) * len(self.network) / len(self.targets)
         likeness = (points @ self.at_known.T).max(axis=1, initial=0)
@@ -123,29 +125,27 @@ class _Choice:
             sizes[homes] < sizes.max()
         )
         reasons = []
-        for at, belief in enumerate(beliefs):
+        for at, answer in enumerate(answers):
             size = int(float(f"{followers[at]:.2g}"))
             typical = f"typical of about {size:,} nodes" if size > 2 else "one of a few of its kind"
-            first, second = np.argsort(-belief)[:2]
             if unlabelled_homes[at] and sizes[homes[at]] > 1:
                 reasons.append(f"in a separate group of {sizes[homes[at]]:,} nodes that has no label")
             elif len(self.labels) and likeness[at] < (0.35 if self.fit is None else 0.6):
-                reasons.append(f"unlike any labelled node, so it may be a new class; {typical}")
+                reasons.append(f"unlike any labelled node, so {self.beliefs.novelty}; {typical}")
             elif self.fit is None:
                 reasons.append(typical)
             else:
-                torn = f"{classes[first]} ({belief[first]:.0%}) or {classes[second]} ({belief[second]:.0%})"
-                reasons.append(f"could be {torn}; {typical}")
+                reasons.append(f"{self.beliefs.guess(answer)}; {typical}")
         return reasons
 
 
 def _fit(network: Network, request: Request) -> Fitted | None:
     labels = request.labels
-    if request.fitted is not None and request.fitted.model.target.width > 1:
+    if request.fitted is not None and not request.fitted.model.target.is_constant:
         return request.fitted
-    if labels.class_count > 1 and not has_only_positives(labels, request.positive):
+    if len(labels) and not labels.is_constant and not has_only_positives(labels, request.positive):
         model = Model.fit(Auto(), network, labels, request.seed)
-    elif request.positive is not None:
+    elif request.positive is not None and isinstance(labels, Labels):
         model = Model.fit(AgainstUnlabelled(Auto()), network, with_other_class(labels), request.seed)
     else:
         return None
@@ -175,9 +175,8 @@ def _space(network: Network, fit: Fitted | None) -> Callable[[Array], Block]:
         points = unit_rows(np.hstack([np.zeros((len(nodes), 1), np.float32), *parts]))
         if fit is None:
             return points
-        # Nodes are also alike if the model is torn between the same classes for them.
-        return unit_rows(
-            np.hstack([points, np.sqrt(network.rows.take(fit.answers, nodes))], dtype=np.float32)
-        )
+        # Nodes are also alike if the model gives them like answers.
+        believed = Beliefs.of(fit.model.target).coordinates(network.rows.take(fit.answers, nodes))
+        return unit_rows(np.hstack([points, believed], dtype=np.float32))
 
     return locate

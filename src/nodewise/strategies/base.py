@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network
+from nodewise.data import Network, Target
 from nodewise.methods.model import Model
 
 
@@ -21,13 +21,13 @@ class Request:
     count: int
     candidates: Array
     """Positions of the nodes that may be picked: ascending, unlabelled, at least ``count`` of them."""
-    labels: Labels
+    labels: Target
     """The labels so far; perhaps none."""
     seed: int = 0
     fitted: Fitted | None = None
     """``auto`` on these labels, if the caller has it; it saves a strategy fitting its own."""
     positive: int | None = None
-    """The number of a class to find more of."""
+    """The number of a class or tag to find more of."""
 
 
 class Picks(NamedTuple):

@@ -26,5 +26,5 @@ def command(data: Data, output: str, method: str, positive: str | None) -> None:
         first = ranked.head(_LISTED).to_string(index=False, float_format="{:.2f}".format)
         text += f" The most doubtful:\n{first}"
     else:
-        text = "No label could be judged: that takes at least two labels of a class."
+        text = "No label could be judged: that takes at least two labels of a class, or a few numbers."
     data.finish({"judged": len(ranked), "doubtful": len(doubtful)} if data.as_json else text)

@@ -46,5 +46,8 @@ def command(
         )
     data.write(suggestions.to_frame(), output)
     sheet = "SHEET" if output == "-" else shown(output)
-    advice = f"Fill in the label column, then add `--labels {sheet}` to `classify`, or to `suggest` for more."
+    advice = (
+        "Fill in the label column with a class, tags such as a;b, or a number.\n"
+        f"Then add `--labels {sheet}` to `classify` or `regress`, or to `suggest` for more."
+    )
     data.finish(suggestions if data.as_json else advice)
