@@ -18,23 +18,25 @@ from nodewise.io.tables.names import weight_column
 from nodewise.io.tables.values import as_numbers, typed
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ATTRIBUTES = ("confidence", "source", "set", "accepted", "low", "high", "likelier", "doubt", "tag")
+_OF_A_TAG = re.compile(r"p_.+|(label|confidence)_\d", re.DOTALL)
 _VIZ = {"position": ("x", "y", "z"), "color": ("r", "g", "b")}
 
 
 def set_attributes(graph: Any, frame: pd.DataFrame, name: str = "label") -> None:
-    """Add ``<name>_predicted``, ``<name>_confidence`` and ``<name>_source`` to a NetworkX graph's nodes."""
+    """Add ``<name>_predicted``, ``<name>_source`` and how sure that is to a NetworkX graph's nodes."""
     by_text = {(spell(node) or "").strip(): node for node in graph}
     nodes = [node if node in graph else by_text.get(spell(node) or "") for node in frame["id"].tolist()]
     if None in nodes:
         lost = frame["id"].tolist()[nodes.index(None)]
         raise InputError(f"The graph has no node {lost!r}. Pass the graph that the network was read from.")
-    if "confidence" in frame:
-        names = {
-            "label": "predicted",
-            **{c: c for c in ("confidence", "source", "set", "accepted") if c in frame},
-        }
-    else:
-        names = {str(c): str(c) for c in frame if c in ("likelier", "doubt", "reason", "origin")}
+    names = {column: column for column in map(str, frame) if column in _ATTRIBUTES}
+    if "reason" in frame:  # a sheet's other columns are the node's own
+        names = {"reason": "reason", "origin": "origin"}
+    elif "source" in frame:
+        names = {"value" if "value" in frame else "label": "predicted"} | names
+        if "confidence" not in frame:  # tags have a probability each
+            names |= {column: column for column in map(str, frame) if _OF_A_TAG.fullmatch(column)}
     for column, suffix in names.items():
         for node, value in zip(nodes, frame[column].tolist(), strict=True):
             graph.nodes[node][f"{name}_{suffix}"] = value

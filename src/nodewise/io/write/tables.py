@@ -27,7 +27,7 @@ from nodewise.io.tables.names import fold
 from nodewise.io.tables.read import read_table
 from nodewise.io.tables.table import Table
 from nodewise.io.write.atomic import atomic_path
-from nodewise.io.write.confirmations import was_edited, with_certainty_reserved
+from nodewise.io.write.confirmations import is_number_result, was_edited, with_certainty_reserved
 from nodewise.io.write.databases import check_table, write_table
 from nodewise.progress import track
 
@@ -53,7 +53,7 @@ def write_result(
         write_table(frame, address, _holds_work)
         return
     path = Path(path).expanduser()
-    graphs = network is not None and "id" in frame and "label" in frame
+    graphs = network is not None and "id" in frame and ("label" in frame or "value" in frame)
     inputs = () if network is None or network.reading is None else network.reading.inputs
     extension = check_output(path, inputs, TABLE_OUTPUTS + GRAPH_OUTPUTS * graphs)
     with atomic_path(path) as temporary:
@@ -123,12 +123,14 @@ def _is_filled_sheet(path: Path) -> bool:
         table = read_table(path, "labels", Options()).decided(True)
     except InputError:  # a sheet that was damaged in the filling in is still someone's work
         with path.open("rb") as file:
-            return b"label" in file.read(4096).replace(b"\0", b"").lower()
+            return bool(re.search(rb"label|value\W+source", file.read(4096).replace(b"\0", b"").lower()))
     return _holds_work(table)
 
 
 def _holds_work(table: Table) -> bool:
     folded = [fold(name) for name in table.names]
+    if is_number_result(table):
+        return was_edited(table)
     if "label" not in folded or {"likelier", "doubt"} <= set(folded):
         return False
     if is_result(table):
@@ -192,7 +194,7 @@ def _write_excel(frame: pd.DataFrame, temporary: Path, path: Path) -> None:
     names = [str(name) for name in frame.columns]
     columns = [cells_of(values) for _, values in frame.items()]
     as_text = [
-        bool(re.fullmatch(r"id|label(_\d)?|likelier", name))
+        bool(re.fullmatch(r"id|label(_\d)?|likelier", name) and not ("low" in names and name != "id"))
         or not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
         for name, cells in zip(names, columns, strict=True)
     ]
