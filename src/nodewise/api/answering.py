@@ -57,7 +57,7 @@ def answer(
     if isinstance(target, Labels):
         return _of_classes(network, question, name, model, coverage, precision)
     answers, at_risk = _doubted(model, question)
-    held_out = model.held_out(question.network), question.screening.reach, at_risk
+    held_out = model.held_out(question.network), question.screening.reach, at_risk, network.only
     if isinstance(target, Tags):
         return TagPrediction(network, question, name, model, answers, TagAssessment.of(target, *held_out))
     return NumberPrediction(

@@ -1,5 +1,6 @@
 """The main job."""
 
+import csv
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,8 +46,13 @@ def classify(
         ['buyer', 'buyer', 'lapsed', 'lapsed']
     """
     grouped = network if group is None else network.grouped_by(group)
-    target = classes_or_tags(
-        network, labels, [name.strip() for name in order.split(",")] if isinstance(order, str) else order
-    )
+    target = classes_or_tags(network, labels, _steps(order) if isinstance(order, str) else order)
     question = Question.about(grouped, target, sought_in(network, labels, positive))
     return answer(network, question, method, seed, coverage, precision)
+
+
+def _steps(order: str) -> list[str]:
+    """As a row of CSV, so that a name with a comma can be quoted."""
+    return [
+        name.strip() for row in csv.reader([order], skipinitialspace=True) for name in row if name.strip()
+    ]

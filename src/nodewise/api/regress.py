@@ -2,11 +2,14 @@
 
 from typing import cast
 
+import pandas as pd
+
 from nodewise.api.answering import answer
 from nodewise.api.predictions.of_numbers import NumberPrediction
 from nodewise.api.question import Question
 from nodewise.data import GivenLabels, LabelsLike, Network, Numbers
-from nodewise.data.targets.class_rules import look_like_class_codes
+from nodewise.data.targets.class_rules import kind_of_words, look_like_class_codes
+from nodewise.data.targets.target import as_mapping
 from nodewise.errors import InputError, is_at_terminal
 from nodewise.methods.base import Method
 
@@ -36,6 +39,10 @@ def regress(
         >>> prediction = nodewise.regress(network, {"ann": 41.5, "bob": 12.0, "cy": 30.25})
         >>> prediction.values, prediction.low, prediction.high  # in the order of network.ids
     """
+    given = as_mapping(network, labels)
+    if kind := kind_of_words(given.dropna() if isinstance(given, pd.Series) else given.values()):
+        classify = "nodewise classify" if is_at_terminal() else "nodewise.classify"
+        raise InputError(f"The labels are {kind}, not numbers. To predict them, use {classify}.")
     target = Numbers.of(network, labels)
     vouched = isinstance(labels, Numbers) or (isinstance(labels, GivenLabels) and labels.as_numbers)
     if not vouched and look_like_class_codes(target.values, target.name):

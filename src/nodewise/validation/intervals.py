@@ -4,7 +4,7 @@ These are normalised conformal intervals (Papadopoulos, Gammerman and Vovk, "Nor
 measures for regression conformal prediction"), made on the scale of the model and then transformed back.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,8 +60,13 @@ class Intervals(Calibration):
         ranks = 0.5 + (tails - 0.5) * (len(errors) + 1) / (len(errors) - 1)
         stretch = max(1, 2 * (ranks[1] - 0.5)) ** 2
         low, high = np.quantile(errors, ranks.clip(0, 1)) * stretch
+        # On a log scale, one wild label could otherwise put the ends orders of magnitude past all of them.
+        scale, margin = target.scale, np.ptp(target.values) * max(1, _FEWEST_TYPICAL / len(target))
+        lowest, highest = np.clip(
+            [target.values.min() - margin, target.values.max() + margin], scale.lowest, scale.highest
+        )
         return Intervals(
-            target.scale,
+            replace(scale, lowest=float(lowest), highest=float(highest)),
             span,
             centre,
             slopes,
@@ -93,7 +98,8 @@ def bounded(scale: Scale, answers: Array) -> Array:
     """Ends that are possible values, and lie either side of the value."""
     values, low, high = np.clip(answers, scale.lowest, scale.highest).T
     if scale.whole:
-        low, high = np.minimum(np.round(low), np.floor(values)), np.maximum(np.round(high), np.ceil(values))
+        # Rounding inwards keeps the same whole numbers inside, and so the coverage.
+        low, high = np.minimum(np.ceil(low), np.floor(values)), np.maximum(np.floor(high), np.ceil(values))
     return np.column_stack([values, np.minimum(low, values), np.maximum(high, values)])
 
 

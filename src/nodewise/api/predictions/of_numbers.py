@@ -48,7 +48,8 @@ class NumberPrediction(Prediction[Numbers]):
             promise = f"The labels are too few to show that {self.coverage:.0%} of the intervals hold."
         else:
             whose = " of nodes that are like the labelled ones" if assessment.at_risk else ""
-            promise = f"About {self.coverage:.0%} of the intervals{whose} hold the true value."
+            share = f"{self.coverage:.0%}" + " or more" * self.given.scale.whole  # their ends are included
+            promise = f"About {share} of the intervals{whose} hold the true value."
         return [str(assessment), promise + typical]
 
 

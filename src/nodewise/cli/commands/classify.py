@@ -1,5 +1,7 @@
 """``nodewise classify``."""
 
+from pathlib import Path
+
 import click
 
 from nodewise.cli.data import Data, data_options, report_option
@@ -39,6 +41,8 @@ def command(
     from nodewise.methods.registry import resolve_method
 
     resolve_method(method)
+    if candidates and Path(candidates).resolve() == Path(output).resolve():
+        raise click.UsageError("--candidates and -o name the same output. Give each its own.")
     data.check_output(candidates)
     with opened(data, output, cluster, partitioned=True, report=report) as (network, labels):
         if candidates and not isinstance(classes_or_tags(network, labels), Tags):

@@ -4,6 +4,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ MAX_CLASSES = 5000
 _FEW_VALUES = 12
 """So many whole numbers serve as classes or as numbers, whichever is asked for."""
 _FEW_FRACTIONS = 20
+_SAMPLED = 100_000
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 _INTERVAL = re.compile(r"\[[-+\d. ]+,[-+\d. ]+\]")
 _ITEM = re.compile(r"""("(?:[^"\\]|\\.)*")|'((?:[^'\\]|\\.)*)'|(\d+(?=[\d\s]*$)|[^,\s][^,]*)""")
@@ -148,6 +151,20 @@ def look_like_class_codes(numbers: Array, name: str) -> bool:
     if len(values) < 2 or (values != values.round()).any():
         return False
     return named == Named.CODE or (named == Named.CLASS and len(values) <= max(_FEW_VALUES, len(numbers) / 2))
+
+
+def kind_of_words(values: Iterable[Any]) -> str | None:
+    """What to call labels of which most are no numbers, with examples. A stray word among numbers is None."""
+    some = list(islice(values, _SAMPLED))
+    if any(isinstance(value, LISTS) for value in some):
+        return "tags"
+    text = without_gaps(
+        pa.array([value for value in some if isinstance(value, str)], pa.string())
+    ).drop_null()
+    words = text.filter(np.isnan(numbers_in(text, Context.alone("")))).to_pylist()
+    if len(words) <= (len(text) + sum(isinstance(value, Number) and value == value for value in some)) / 2:
+        return None
+    return f"classes ({', '.join(list(dict.fromkeys(words))[:3])})"
 
 
 def as_floats(values: Iterable[Any], ids: Sequence[Any] | Array, name: str) -> Array:

@@ -31,7 +31,7 @@ class GivenLabels(dict[Any, Any]):
         as_classes: take every value as a class, even if the values look like a measurement or differ
             only in case.
         only_positives: the labels all have one class, and the other nodes are to be ranked by it.
-        as_numbers: take the values as amounts, even if they look like classes. ``regress`` always does.
+        as_numbers: take the values as amounts, even if they look like classes.
     """
 
     def __init__(

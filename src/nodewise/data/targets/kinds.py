@@ -1,11 +1,11 @@
 """Which kind of target some labels are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from nodewise.data.columns import LISTS
 from nodewise.data.network import Network
 from nodewise.data.targets.class_rules import MeasurementError, split_tags
 from nodewise.data.targets.given import GivenLabels
@@ -43,7 +43,10 @@ def any_target(network: Network, labels: LabelsLike | None) -> Target:
 def _matched(network: Network, labels: LabelsLike | None) -> Labels | Tags:
     given = as_mapping(network, labels)
     values = given.dropna().tolist() if isinstance(given, pd.Series) else list(given.values())
-    has_lists = any(isinstance(value, list | tuple | set | frozenset | np.ndarray) for value in values)
+    types = set(map(type, values))
+    if any(issubclass(kind, Mapping) for kind in types):
+        raise InputError("A label must be a class or a list of tags, not a dict. Pick one of its entries.")
+    has_lists = any(issubclass(kind, LISTS) for kind in types)
     whole = isinstance(given, GivenLabels) and given.as_classes
     if has_lists or (not whole and split_tags(v for v in values if isinstance(v, str) and v) is not None):
         return Tags.of(network, given)

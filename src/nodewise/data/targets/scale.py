@@ -10,6 +10,8 @@ _POWERS = (1.0, 0.5, 0.0)
 _SKEW_LEFT = 0.9
 """The mildest power that leaves no more skewness than this is taken."""
 _PILED_UP = 0.03
+_CEILINGS = ((0.5, 1.0), (4.5, 5.0), (9.0, 10.0), (50.0, 100.0))
+"""Shares, ratings and percentages: if the greatest label lies in such a range, its end is the bound."""
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,6 @@ class Scale:
             if _skewness(powered := _box_cox(sign * (values - origin), power)) <= _SKEW_LEFT:
                 break
 
-        def is_piled_up(at: float) -> bool:
-            return bool(np.sum(values == at) >= max(3, _PILED_UP * len(values)))
-
-        lowest = (
-            least
-            if is_piled_up(least)
-            else 0.0
-            if least >= 0
-            else -1.0
-            if least >= -1 and most <= 1
-            else -np.inf
-        )
-        ceilings = [top for top in (0.0, 1.0, 100.0) if top / 2 <= most <= top or (not top and most <= 0)]
-        highest = (
-            most if is_piled_up(most) else ceilings[0] if ceilings and (least >= -1 or most <= 0) else np.inf
-        )
         whole = bool((values == np.round(values)).all())
         return Scale(
             power,
@@ -63,8 +49,8 @@ class Scale:
             sign,
             float(powered.mean()),
             float(powered.std()) or 1.0,
-            lowest,
-            highest,
+            _floor(values, whole),
+            _ceiling(values),
             whole,
         )
 
@@ -88,6 +74,29 @@ class Scale:
             )
         values: Array = np.clip(self.sign * amounts + self.origin, self.lowest, self.highest)
         return values
+
+
+def _floor(values: Array, whole: bool) -> float:
+    """No bound cuts off a label, so a wrong one costs n labels' intervals at most 1 / (n + 1) of coverage."""
+    least = float(values.min())
+    if _is_piled_up(values, least):
+        return least
+    if least >= 0:
+        return float(whole and least >= 1)
+    return -1.0 if np.abs(values).max() <= 1 else -np.inf
+
+
+def _ceiling(values: Array) -> float:
+    most = float(values.max())
+    if _is_piled_up(values, most):
+        return most
+    if most <= 0:
+        return 0.0
+    return next((top for near, top in _CEILINGS if near <= most <= top and values.min() >= -1), np.inf)
+
+
+def _is_piled_up(values: Array, at: float) -> bool:
+    return bool(np.sum(values == at) >= max(3, _PILED_UP * len(values)))
 
 
 def _box_cox(amounts: Array, power: float) -> Array:

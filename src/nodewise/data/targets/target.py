@@ -2,12 +2,13 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from nodewise.compute.types import Array
 from nodewise.data.network import Network
@@ -161,7 +162,8 @@ class Matched(NamedTuple):
         chosen[self.places] = values
         if len(clashes := self.places[values != chosen[self.places]]):
             raise InputError(
-                f"Node {self.ids[clashes[:1]].tolist()[0]!r} has two different labels. Keep one."
+                f"Node {self.ids[clashes[:1]].tolist()[0]!r} has two different labels. Keep one or, "
+                "if they are tags, pass a list for each node: labels.groupby(level=0).agg(list)."
             )
         return chosen
 
@@ -172,8 +174,13 @@ def as_mapping(network: Network, labels: LabelsLike | None) -> "Mapping[Any, Any
         return labels.by_id()
     if labels is None or isinstance(labels, Mapping | pd.Series):
         return {} if labels is None else labels
+    if isinstance(labels, pd.DataFrame):
+        raise InputError(
+            "The labels are a frame. Pass one column, indexed by id; or, for several columns or repeated "
+            "ids, hand the frame to nodewise.read as labels=."
+        )
     is_list = (
-        isinstance(labels, list | tuple | set | frozenset | np.ndarray | pd.Index)
+        isinstance(labels, list | tuple | range | Set | np.ndarray | pd.Index | ExtensionArray)
         and np.ndim(list(labels)[:1]) == 1
     )
     if not is_list or len(labels) >= len(network) or len(set(labels)) < len(labels) / 2:

@@ -29,8 +29,18 @@ class HeldOut(Generic[Kind]):
     """The share of the model's skill that may not hold on the nodes to predict."""
 
     @classmethod
-    def of(cls, labels: Kind, answers: Array, reach: Reach | None, at_risk: float = 0.0) -> Self:
+    def of(
+        cls,
+        labels: Kind,
+        answers: Array,
+        reach: Reach | None,
+        at_risk: float = 0.0,
+        only: Array | None = None,
+    ) -> Self:
+        """``only`` masks the nodes that were asked for. Their labels count alone, if they are enough."""
         used: Array = ~np.isnan(answers.sum(axis=1))
+        if only is not None and (asked := used & only[labels.nodes]).sum() >= _FEWEST_TYPICAL:
+            used = asked
         checks, typical = (
             used & mask for mask in (labels.origins == Origin.CHECK, labels.origins != Origin.SUGGESTED)
         )

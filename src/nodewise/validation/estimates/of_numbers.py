@@ -8,8 +8,11 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Numbers
+from nodewise.errors import option
 from nodewise.validation.estimates.held_out import HeldOut
 from nodewise.validation.scores import number_scores
+
+_FEWEST_TO_TELL_AN_OUTLIER = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,16 +23,19 @@ class NumberAssessment(HeldOut[Numbers]):
     def r2(self) -> float:
         """The share of the variance that is explained. Always answering the mean explains none."""
         held_out = self._r2(np.arange(len(self.labels)))
-        return held_out - self.at_risk / 2 * max(held_out, 0)
+        return held_out - self.at_risk * max(held_out, 0)
 
     @cached_property
     def interval(self) -> tuple[float, float]:
         """A 90% interval for R²."""
-        return self._interval(self._r2, best=1)
+        low, high = self._interval(self._r2, best=1)
+        # Nodes unlike the labels may also have another mean, which takes R² below 0.
+        return low - self.at_risk, high
 
     @property
     def mean_absolute_error(self) -> float:
-        return _mean(np.abs(self.answers[:, 0] - self.labels.values))
+        held_out = _mean(np.abs(self.answers[:, 0] - self.labels.values))
+        return held_out + self.at_risk * max(self.baseline - held_out, 0)
 
     @property
     def baseline(self) -> float:
@@ -70,7 +76,18 @@ class NumberAssessment(HeldOut[Numbers]):
         ]
         if not self.beats_baseline:
             lines.append("On this evidence the model is no better than always answering the mean.")
-        return "\n".join(lines)
+        return "\n".join(lines + self._on_an_outlier())
+
+    def _on_an_outlier(self) -> list[str]:
+        values, ids = self.labels.values, self.labels.ids
+        squares = np.square(values - values.mean())
+        if ids is None or len(values) < _FEWEST_TO_TELL_AN_OUTLIER or squares.max() <= 0.8 * squares.sum():
+            return []
+        at = squares.argmax()
+        return [
+            f"One label, {amount(values[at])} at node {ids[at]}, is most of the variance and so decides R². "
+            f"If it is a slip, correct it; if it means unknown, name it with {option('unlabelled')}."
+        ]
 
 
 def amount(value: float) -> str:

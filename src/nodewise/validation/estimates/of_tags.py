@@ -10,7 +10,7 @@ import pandas as pd
 from nodewise.compute.types import Array
 from nodewise.data import Tags
 from nodewise.validation.estimates.held_out import HeldOut
-from nodewise.validation.metrics import average_precision
+from nodewise.validation.metrics import average_precision, wilson_interval
 from nodewise.validation.scores import chosen_tags, f1, tag_threshold
 
 _LISTED = 12
@@ -51,7 +51,9 @@ class TagAssessment(HeldOut[Tags]):
     def interval(self) -> tuple[float, float]:
         """A 90% interval for F1."""
         low, high = self._interval(self._f1, best=1)
-        return max(low, 0), high
+        # A bootstrap of a few labels cannot draw the misses that they happen to lack.
+        least, most = wilson_interval(self.f1, max(self._tallies[1].sum() / 2, 1))
+        return float(np.clip(np.minimum(low, least), 0, 1)), float(np.maximum(high, most))
 
     @cached_property
     def baseline(self) -> float:
