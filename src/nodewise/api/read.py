@@ -109,7 +109,7 @@ def read(
         network, given = _on_cluster(cluster, graph, nodes, sources, features, options, scratch)
     else:
         network, given = load(graph, nodes, sources, _several(features), options)
-    given.as_numbers = as_numbers
+    given.as_numbers |= as_numbers
     if sources and all(isinstance(source, GivenLabels) and source.only_positives for source in sources):
         given.only_positives = True
     _report_leaks(network, given)

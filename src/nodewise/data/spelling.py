@@ -22,6 +22,11 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
 
+def plain_spelling(text: str) -> str:
+    """Without the differences that never matter: of spacing, of Unicode form, and a trailing .0."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(unicodedata.normalize("NFKC", text).split()))
+
+
 @dataclass(frozen=True, eq=False)
 class Spellings:
     """Distinct texts, sorted into those that mean the same. A text is known by its position."""
@@ -36,8 +41,7 @@ class Spellings:
         """Spacing and a trailing .0 never matter. Case does not either, where it looks like a slip."""
         alike: dict[str, dict[str, list[int]]] = {}
         for at in np.argsort(-counts, kind="stable").tolist():
-            plain = " ".join(unicodedata.normalize("NFKC", texts[at]).split())
-            plain = re.sub(r"^(-?\d+)\.0$", r"\1", plain)
+            plain = plain_spelling(texts[at])
             alike.setdefault(plain if keep_case else plain.casefold(), {}).setdefault(plain, []).append(at)
         groups, doubtful = [], []
         for folded, by_case in alike.items():

@@ -1,60 +1,26 @@
 """The labelling store: an append-only SQLite record of decisions. docs/labelling.md gives its format."""
 
+import json
 import sqlite3
-import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from nodewise.data import GivenLabels, Origin
 from nodewise.errors import InputError
+from nodewise.io.store_format import FORMAT_VERSION, MIGRATIONS, version_of
+from nodewise.io.tables.names import fold
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"nodw")
+UNNAMED = GivenLabels().name
+BY_RENAMING = "rename"
+"""The ``chosen_by`` of a decision that only follows its class's new name."""
 
-_SQLITE = b"SQLite format 3\0"
-_HEADER = struct.Struct(">16s44xi4xi")  # SQLite's signature, user_version and application_id
-_UNNAMED = GivenLabels().name
-
-_SCHEMA = [
-    "CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    """CREATE TABLE steps (
-        step INTEGER PRIMARY KEY,
-        time TEXT NOT NULL,
-        action TEXT NOT NULL,
-        class TEXT,
-        former_class TEXT,
-        undoes INTEGER UNIQUE REFERENCES steps)""",
-    """CREATE TABLE decisions (
-        step INTEGER NOT NULL REFERENCES steps,
-        node TEXT NOT NULL,
-        label TEXT,
-        origin TEXT NOT NULL,
-        chosen_by TEXT NOT NULL,
-        reason TEXT NOT NULL,
-        PRIMARY KEY (node, step))""",
-    "CREATE INDEX decisions_by_step ON decisions (step)",
-    """CREATE VIEW standing_steps AS
-        SELECT * FROM steps
-        WHERE undoes IS NULL AND NOT EXISTS (SELECT 1 FROM steps AS undo WHERE undo.undoes = steps.step)""",
-    """CREATE VIEW latest AS
-        SELECT node, label, origin, chosen_by, reason, step, time FROM decisions JOIN steps USING (step)
-        WHERE step = (SELECT max(step) FROM decisions AS other JOIN standing_steps USING (step)
-                      WHERE other.node = decisions.node)""",
-    *(
-        f"""CREATE TRIGGER {table}_never_{change.lower()} BEFORE {change} ON {table}
-            BEGIN SELECT RAISE(ABORT, 'the record is append-only'); END"""
-        for table in ("steps", "decisions")
-        for change in ("UPDATE", "DELETE")
-    ),
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-]
-
-Action = Literal["label", "skip", "clear", "rename", "undo"]
+Action = Literal["label", "skip", "clear", "rename", "classes", "undo"]
+Value: TypeAlias = str | tuple[str, ...] | float
+"""A class, some tags or a number."""
 
 
 class StoreError(InputError):
@@ -65,46 +31,70 @@ class Decision(NamedTuple):
     """What was decided about one node. Without a label, it was skipped or its label was removed."""
 
     node: str
-    label: str | None
+    label: Value | None
     origin: Origin
     chosen_by: str
     reason: str = ""
     step: int = 0
     time: str = ""
+    action: Action = "label"
 
 
-class Step(NamedTuple):
-    """One thing that the person did. It is recorded, and undone, as a whole."""
+class ClassChange(NamedTuple):
+    """A class or tag is made (no ``former``), deleted (no ``name``), or changed. It needs no label."""
 
-    step: int
-    time: str
-    action: Action
-    class_name: str | None
-    former_class: str | None
+    name: str | None
+    former: str | None = None
+    phrase: str | None = None
+    """What it means. None keeps what it had."""
+    place: int | None = None
+    """Its place on a scale, from 1. A step with places lists every class."""
 
 
 class Store:
     """An open store. Several processes may share the file; threads must take turns."""
 
-    def __init__(self, path: str | PathLike[str], create_for: str | None = None) -> None:
-        """Open a store. With ``create_for``, the name of a target, make one where there is none."""
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        create_for: str | None = None,
+        kind: str = "classes",
+        adopt: bool = False,
+    ) -> None:
+        """Open a store as it is or, with ``create_for``, to write: it is then made or brought up to date.
+
+        Args:
+            path: its file.
+            create_for: the name of the target that is labelled.
+            kind: ``classes``, ``tags`` or ``numbers``.
+            adopt: a store that was begun without a target holds labels for this one.
+        """
         self.path = Path(path)
         if create_for is None or (self.path.exists() and self.path.stat().st_size):
             _require_known_format(self.path)
         with self._explained("opened"):
             self._db = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-            # With the default rollback journal, the one file is complete after each step.
-            self._db.execute("PRAGMA synchronous = EXTRA")
-            if create_for is not None:
-                self._prepare(create_for)
+            try:
+                # With the default rollback journal, the one file is complete after each step.
+                self._db.execute("PRAGMA synchronous = EXTRA")
+                if create_for is not None:
+                    self._prepare(create_for, kind, adopt)
+                self.target, self.kind = self._purpose()
+            except BaseException:
+                self.close()
+                raise
 
     def close(self) -> None:
         self._db.close()
 
-    @property
-    def target(self) -> str:
+    def about(self, key: str) -> str | None:
         with self._explained("read"):
-            return str(self._db.execute("SELECT value FROM about WHERE key = 'target'").fetchone()[0])
+            row = self._db.execute("SELECT value FROM about WHERE key = ?", (key,)).fetchone()
+        return None if row is None else str(row[0])
+
+    def set_about(self, key: str, value: str) -> None:
+        with self._explained("written"):
+            self._db.execute("INSERT OR REPLACE INTO about VALUES (?, ?)", (key, value))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -116,21 +106,27 @@ class Store:
     def append(
         self,
         action: Action,
-        decisions: Iterable[Decision] = (),
-        class_name: str | None = None,
-        former_class: str | None = None,
+        decisions: Sequence[Decision] = (),
+        changes: Sequence[ClassChange] = (),
         undoes: int | None = None,
     ) -> int:
         """Add a step, within ``writing``, and return its number."""
+        if self._purpose() != (self.target, self.kind):
+            raise StoreError(f"{self.path} has since been opened for another target. Start nodewise again.")
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
         step = self.last_step() + 1
-        self._db.execute(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)",
-            (step, now, action, class_name, former_class, undoes),
-        )
+        given = decisions[0].label if action == "label" and self.kind == "classes" else None
+        named = changes[0][:2] if action == "rename" else (given, None)
+        self._db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", (step, now, action, *named, undoes))
         self._db.executemany(
             "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?)",
-            ((step, d.node, d.label, d.origin.name.lower(), d.chosen_by, d.reason) for d in decisions),
+            (
+                (step, d.node, as_text(d.label), d.origin.name.lower(), d.chosen_by, d.reason)
+                for d in decisions
+            ),
+        )
+        self._db.executemany(
+            "INSERT INTO class_changes VALUES (NULL, ?, ?, ?, ?, ?)", ((step, *change) for change in changes)
         )
         return step
 
@@ -138,11 +134,15 @@ class Store:
         with self._explained("read"):
             return int(self._db.execute("SELECT coalesce(max(step), 0) FROM steps").fetchone()[0])
 
-    def standing_steps(self, after: int = 0) -> list[Step]:
-        """The steps that have not been undone, oldest first."""
-        query = "SELECT step, time, action, class, former_class FROM standing_steps WHERE step > ? ORDER BY 1"
+    def class_changes(self) -> dict[int, list[ClassChange]]:
+        """By step, oldest first, without those that were undone. The store must be open to write."""
+        query = """SELECT step, c.class, c.former_class, phrase, place
+                   FROM class_changes AS c CROSS JOIN standing_steps USING (step) ORDER BY change"""
+        found: dict[int, list[ClassChange]] = {}
         with self._explained("read"):
-            return [Step(*row) for row in self._db.execute(query, (after,))]
+            for step, *change in self._db.execute(query):
+                found.setdefault(step, []).append(ClassChange(*change))
+        return found
 
     def nodes(self) -> list[str]:
         """Every node in the record, in the order of its first decision."""
@@ -151,29 +151,45 @@ class Store:
             return [node for (node,) in self._db.execute(query)]
 
     def changes(self, after: int = 0) -> dict[str, Decision | None]:
-        """The latest decision on each node that a later step touched, oldest first. None: all undone."""
+        """The latest decision on each node that a later step touched, oldest first. None: all undone.
+
+        A renaming changes a decision's label, and leaves its step, its time and the rest.
+        """
         query = """
             WITH touched AS (SELECT DISTINCT node FROM steps CROSS JOIN decisions
                              ON decisions.step = coalesce(undoes, steps.step) WHERE steps.step > :after)
-            SELECT node, NULL, NULL, NULL, NULL, 0 AS step, NULL FROM touched
-            UNION ALL SELECT * FROM latest WHERE node IN touched ORDER BY step"""
+            SELECT node, NULL, NULL, NULL, NULL, 0 AS step, NULL, NULL FROM touched
+            UNION ALL SELECT node, label, origin, chosen_by, reason, step, time, action
+            FROM decisions CROSS JOIN standing_steps USING (step) WHERE node IN touched ORDER BY step"""
         found: dict[str, Decision | None] = {}
         with self._explained("read"):
-            for node, label, origin, *rest in self._db.execute(query, {"after": after}):
-                found.pop(node, None)
-                found[node] = origin and Decision(node, label, Origin[origin.upper()], *rest)
+            for node, text, origin, chosen_by, *rest in self._db.execute(query, {"after": after}):
+                label = None if text is None else _from_text(text, self.kind)
+                if chosen_by == BY_RENAMING and (earlier := found.get(node)):
+                    found[node] = earlier._replace(label=label)
+                else:
+                    found.pop(node, None)
+                    found[node] = origin and Decision(node, label, Origin[origin.upper()], chosen_by, *rest)
         return found
 
-    def _prepare(self, target: str) -> None:
+    def _purpose(self) -> tuple[str, str]:
+        return self.about("target") or UNNAMED, self.about("kind") or "classes"
+
+    def _prepare(self, target: str, kind: str, adopt: bool) -> None:
+        """One transaction, so that a store that is refused, or fails on the way, stays as it was."""
         with self.writing():
-            if not self._db.execute("PRAGMA user_version").fetchone()[0]:
-                for statement in _SCHEMA:
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            for reached, statements in enumerate(MIGRATIONS[version:], version + 1):
+                for statement in (*statements, f"PRAGMA user_version = {reached}"):
                     self._db.execute(statement)
-                self._db.execute("INSERT INTO about VALUES ('target', ?)", (target,))
-        if len({self.target.casefold(), target.casefold()} - {_UNNAMED}) > 1:
-            raise StoreError(
-                f"{self.path} holds labels for {self.target!r}, not for {target!r}. Use one store a target."
-            )
+            held, held_kind = self._purpose()
+            if not (is_blank := not self.last_step()):
+                require_target(self.path, target if adopt and held == UNNAMED else held, target)
+                if held_kind != kind:
+                    raise StoreError(f"{self.path} holds {held_kind}, not {kind}. Use one store a target.")
+            if is_blank or held == UNNAMED != target:
+                self.set_about("target", target)
+                self.set_about("kind", kind)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
@@ -192,30 +208,53 @@ class Store:
 
 def is_store(path: str | PathLike[str]) -> bool:
     """Whether this file is a labelling store, of any version, and not some other database."""
-    signature, _, application = _header(Path(path))
-    return (signature, application) == (_SQLITE, APPLICATION_ID)
+    return version_of(Path(path)) is not None
+
+
+def kind_of(path: str | PathLike[str]) -> str | None:
+    """The kind of labels in a store. None if there is no store, or nothing in it yet."""
+    if not is_store(path):
+        return None
+    with closing(Store(path)) as store:
+        return store.kind if store.last_step() else None
 
 
 def read_labels(path: str | PathLike[str]) -> GivenLabels:
-    """A store's present labels, oldest first, with their origins. Ids and classes are text."""
+    """A store's present labels, oldest first, with their origins. The file is not changed."""
     with closing(Store(path)) as store:
         labelled = [d for d in store.changes().values() if d and d.label is not None]
         return GivenLabels(
-            {d.node: d.label for d in labelled}, {d.node: d.origin for d in labelled}, store.target
+            {d.node: list(d.label) if isinstance(d.label, tuple) else d.label for d in labelled},
+            {d.node: d.origin for d in labelled},
+            store.target,
+            as_classes=store.kind == "classes",
+            as_numbers=store.kind == "numbers",
         )
 
 
-def _header(path: Path) -> tuple[bytes, int, int]:
-    if not path.is_file():
-        return b"", 0, 0
-    with path.open("rb") as file:
-        return _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size, b"\0"))
+def require_target(path: Path, held: str, wanted: str) -> None:
+    """Refuse to mix a store's labels, which are for ``held``, with those of another target."""
+    if wanted == UNNAMED or fold(wanted) == fold(held):
+        return
+    if held == UNNAMED:
+        raise StoreError(
+            f"{path} was begun without a target, so its labels may not be about {wanted!r}. If they are, "
+            "open it once with `nodewise label`, this target and --adopt. If not, use another store."
+        )
+    raise StoreError(f"{path} holds labels for {held!r}, not for {wanted!r}. Use one store a target.")
+
+
+def as_text(label: Value | None) -> str | None:
+    """A class as it is; tags and numbers as JSON."""
+    return label if label is None or isinstance(label, str) else json.dumps(label, ensure_ascii=False)
+
+
+def _from_text(text: str, kind: str) -> Value:
+    return text if kind == "classes" else tuple(json.loads(text)) if kind == "tags" else float(text)
 
 
 def _require_known_format(path: Path) -> None:
-    # Read without SQLite, which may write to a file that it opens.
-    signature, version, application = _header(path)
-    if (signature, application) != (_SQLITE, APPLICATION_ID):
+    if (version := version_of(path)) is None:
         raise StoreError(
             f"{path} is not a labelling store, and was left as it is. "
             "A store is a file that `nodewise label --store` has made; give it a new name to start one."

@@ -11,7 +11,7 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Origin
 from nodewise.data.targets.class_rules import MAX_CLASSES
 from nodewise.errors import InputError
-from nodewise.io.store import Decision, Step, Store
+from nodewise.io.store import ClassChange, Decision, Store
 
 UNLABELLED = -1
 _LONGEST_CLASS_NAME = 200
@@ -92,10 +92,8 @@ class Ledger:
     def catch_up(self) -> None:
         if (last := self._store.last_step()) == self.revision:
             return
-        changes, steps = self._store.changes(self.revision), self._store.standing_steps(self.revision)
-        if len(steps) != last - self.revision:  # something was undone
-            self._order, steps = list(self._given_classes), self._store.standing_steps()
-        for step in steps:
+        changes, self._order = self._store.changes(self.revision), list(self._given_classes)
+        for (step,) in self._store.class_changes().values():
             self._follow_classes(step)
         self._locate(changes)
         for id_, decision in changes.items():
@@ -110,7 +108,7 @@ class Ledger:
     def decide(self, node: int, decision: Decision, was: str | None, may_add_class: bool) -> int:
         """Record a label or a skip, unless the node's label is no longer ``was``."""
         with self._writing():
-            name = None if decision.label is None else self._class_called(decision.label, may_add_class)
+            name = None if decision.label is None else self._class_called(str(decision.label), may_add_class)
             if (present := self.label(node)) not in (was, name or was):
                 now = "has no label" if present is None else f"is labelled “{present}”"
                 raise ConflictError(
@@ -119,7 +117,8 @@ class Ledger:
             self._position[decision.node] = node
             origin = self.origin(node)
             decision = decision._replace(label=name, origin=decision.origin if origin is None else origin)
-            return self._store.append("label" if name else "clear" if present else "skip", [decision], name)
+            new = [ClassChange(name)] if name and name not in self._order else []
+            return self._store.append("label" if name else "clear" if present else "skip", [decision], new)
 
     def rename(self, former: str, name: str) -> int:
         """Give a class another name. If a class has that name already, the two are merged."""
@@ -129,15 +128,15 @@ class Ledger:
             nodes = np.flatnonzero(self.codes == self._code_of.get(former, len(self.names)))
             moved = [(str(self._network.ids[node]), Origin(self._origins[node])) for node in nodes]
             moved += [(id_, d.origin) for id_, d in self.absent.items() if d.label == former]
-            decisions = (Decision(id_, name, origin, "rename") for id_, origin in moved)
-            return self._store.append("rename", decisions, name, former)
+            decisions = [Decision(id_, name, origin, "rename") for id_, origin in moved]
+            return self._store.append("rename", decisions, [ClassChange(name, former)])
 
     def undo(self, step: int) -> int | None:
         """Take a step back. Returns its node, unless it was a renaming."""
         with self._writing():
-            standing = self._store.standing_steps(step - 1)
+            changes = self._store.class_changes().get(step, [])
             node = next((node for node, d in reversed(self.decisions.items()) if d.step == step), None)
-            renaming = bool(standing) and standing[0].step == step and standing[0].action == "rename"
+            renaming = any(change.former for change in changes)
             if node is None and not renaming:
                 raise ConflictError("That has since been changed in another tab, so it was not undone.")
             self._store.append("undo", undoes=step)
@@ -171,8 +170,8 @@ class Ledger:
             raise InputError(f"The limit is {MAX_CLASSES:,} classes. Merge some first.")
         return tidy
 
-    def _follow_classes(self, step: Step) -> None:
-        name, former = step.class_name, step.former_class
+    def _follow_classes(self, step: ClassChange) -> None:
+        name, former = step.name, step.former
         if name is None or name == former:
             return
         is_new = name not in self._order
@@ -188,7 +187,7 @@ class Ledger:
         self.decisions.pop(node, None)
         if decision:
             self.decisions[node] = decision
-        if decision and decision.label is not None:
+        if decision and isinstance(decision.label, str):
             if decision.label not in self._code_of:
                 self._code_of[decision.label] = len(self.names)
                 self.names.append(decision.label)

@@ -17,6 +17,7 @@ from nodewise.cli.data import Data, data_options
     show_default=True,
     help="The file that keeps every decision. An existing one is continued.",
 )
+@click.option("--adopt", is_flag=True, help="The store was begun without a target, and is about this one.")
 @click.option(
     "--check",
     type=click.FloatRange(0, 1),
@@ -32,6 +33,7 @@ from nodewise.cli.data import Data, data_options
 def command(
     data: Data,
     store: Path,
+    adopt: bool,
     check: float,
     method: str,
     strategy: str,
@@ -55,7 +57,7 @@ def command(
     resolve_strategy(strategy)
     with listen(port) as listener:
         network, labels = data.load()
-        with closing(Store(store, labels.name)) as opened:
+        with closing(Store(store, labels.name, adopt=adopt)) as opened:
             session = Session(network, labels, opened, Settings(method, strategy, positive, check, data.seed))
             with suppress(KeyboardInterrupt):
                 serve(session, listener, announce, browser=not no_browser)

@@ -36,6 +36,10 @@ def combine(
         return GivenLabels(name=name, as_classes=options.as_classes), "classes"
     entries = _Entries(sources, name, ids, options, notes)
     readings = {"tags": entries.tags, "numbers": entries.numbers, "classes": entries.classes}
+    stated = {source.kind for source in sources}
+    as_classes = stated == {"classes"} and not (options.multi_label or options.as_numbers)
+    if as_classes or "numbers" in stated:
+        readings = {"classes": entries.classes} if as_classes else {"numbers": entries.numbers}
     kind, by_node = next((kind, found) for kind, read in readings.items() if (found := read()))
     # A label that a sheet repeats keeps the sheet's account of how it was chosen.
     chosen, origins = np.zeros(len(ids), np.int8), np.concatenate([source.origins for source in sources])
@@ -46,7 +50,8 @@ def combine(
         zip(originals[labelled].tolist(), by_node.values(), strict=True),
         dict(zip(originals[picked].tolist(), map(Origin, chosen[picked].tolist()), strict=True)),
         name,
-        as_classes=options.as_classes,
+        as_classes=options.as_classes or as_classes,
+        as_numbers="numbers" in stated,
         only_positives=any(source.only_positives for source in sources)
         and all(value == POSITIVE for value in by_node.values()),
     )
@@ -134,7 +139,8 @@ class _Entries:
         return split_tags(cells, marks if certain else "")
 
     def numbers(self) -> dict[int, Any]:
-        if not (self._is_measurement or self._needs_its_file()):
+        stated = any(source.kind == "numbers" for source in self.sources)
+        if not (stated or self._is_measurement or self._needs_its_file()):
             return {}
         remedy = f"Correct it, or pass {option('unlabelled')} that value if it means no label."
         remedy += f" If the values are classes, pass {option('as_classes', True)}."

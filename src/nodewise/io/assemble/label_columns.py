@@ -38,8 +38,11 @@ class LabelColumn:
     values: Cells
     """The labels in their own type."""
     origins: Array
-    overrides: bool = False
+    overrides: bool | Array = False
+    """Whether these labels, or which of them, correct those of other sources."""
     only_positives: bool = False
+    kind: str | None = None
+    """Classes, tags or numbers, if the source says which."""
 
 
 def is_result(table: Table) -> bool:
@@ -138,7 +141,10 @@ def from_columns(
         picked = mask_of(pc.is_valid(chosen)) & ("reason" in folded)
         origins = np.where(origins < 0, picked * Origin.SUGGESTED.value, origins).astype(np.int8)
     values = whole(table.columns[column]) if table.in_memory or is_list(table.columns[column]) else text
-    return LabelColumn(table, table.names[column], kept, nodes, text.take(kept), values.take(kept), origins)
+    found = LabelColumn(table, table.names[column], kept, nodes, text.take(kept), values.take(kept), origins)
+    if folded[column] == "label" and {"origin", "corrects"} <= set(folded):  # from the labelling page
+        return replace(found, overrides=mask_of(pc.is_valid(table.text(folded.index("corrects"))))[kept])
+    return found
 
 
 def _with_single_items(table: Table, column: int) -> Table:
@@ -185,15 +191,8 @@ def _tags_of(table: Table, columns: Sequence[int], options: Options) -> Cells:
 
 def from_store(path: Path, ids: Cells, options: Options) -> LabelColumn:
     stored, target = store.read_labels(path), options.target
-    if (
-        len(options.targets) == 1
-        and target
-        and not is_place(target)
-        and fold(stored.name) not in ("label", fold(target))
-    ):
-        raise InputError(
-            f"{path} holds labels for {stored.name!r}, not for {target!r}. Use one store a target."
-        )
+    if stored and len(options.targets) == 1 and target and not is_place(target):
+        store.require_target(path, stored.name, target)
     table = Table.of(str(path), {"label": cells_of(stored.values())}, len(stored), unit="label")
     nodes = locate(pa.array(list(stored), pa.string()), ids)
     kept = np.flatnonzero(nodes >= 0)
@@ -201,4 +200,5 @@ def from_store(path: Path, ids: Cells, options: Options) -> LabelColumn:
         table.note(f"left out {counted(lost, 'label')} for nodes that are no longer in the network")
     text, values = table.text(0).take(kept), table.columns[0].take(kept)
     origins = np.array([stored.origins[node] for node in stored], np.int8)[kept]
-    return LabelColumn(table, stored.name, kept, nodes[kept], text, values, origins, overrides=True)
+    kind = "numbers" if stored.as_numbers else "classes" if stored.as_classes else "tags"
+    return LabelColumn(table, stored.name, kept, nodes[kept], text, values, origins, True, kind=kind)
