@@ -24,8 +24,13 @@ lint: .venv/.installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-bench
+bench: .venv/.installed-bench .venv/featuretools/.installed
 	$(BIN)/python -m benchmarks
+
+.venv/featuretools/.installed: benchmarks/peers/featuretools-requirements.txt | $(BIN)/python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

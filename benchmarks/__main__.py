@@ -8,10 +8,14 @@ from benchmarks.harness import DATA
 SYNTHETIC = {
     "speed.classify": ["kernels", "commute_time", "million"],
     "speed.selection": ["pagerank", "clustering"],
+    "speed.targets": ["million"],
+    "speed.databases": ["million"],
 }
 REAL = {
     "speed.classify": ["panel", "command_line"],
     "speed.selection": ["betweenness", "lbp"],
+    "speed.targets": ["plain_tables", "blogcatalog"],
+    "speed.databases": ["featuretools", "graphsage"],
     "speed.libraries": [],
 }
 

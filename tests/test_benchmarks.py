@@ -8,10 +8,12 @@ from sklearn.metrics import f1_score
 
 from benchmarks.data import panel_sources
 from benchmarks.data.graphs import Graph, simple_graph, synthetic
+from benchmarks.data.shop import write_shop
 from benchmarks.data.splits import panel_splits, random_roles
 from benchmarks.data.tasks import METRICS, Task
 from benchmarks.peers.by_hand import Tables
 from benchmarks.scores import panel, situations
+from benchmarks.studies import ablation
 
 
 def test_the_synthetic_graph_follows_its_model_and_survives_saving(tmp_path):
@@ -85,3 +87,24 @@ def test_the_peers_aggregates_see_only_earlier_rows(tmp_path):
     assert Task.load(tmp_path) == task
     # The count of shops, the count of sales, and their mean.
     assert Tables(task).aggregates()[:, 2].tolist() == [10, 20]
+
+
+def test_the_shop_has_a_busy_device_and_its_churners_spent_less(tmp_path):
+    churned = write_shop(tmp_path, 500, busy=0.5)
+    customers, orders = (pd.read_parquet(tmp_path / f"{name}.parquet") for name in ("customers", "orders"))
+    assert np.mean(orders.device_id == 0) == pytest.approx(0.5, abs=0.02)
+    earlier = orders[orders.placed < orders.customer_id.map(customers.judged)]
+    spent = earlier.groupby("customer_id").amount.sum().reindex(customers.id, fill_value=0)
+    assert churned.sum() == 100
+    assert spent[churned].mean() < 0.7 * spent[~churned].mean()
+
+
+def test_an_ablation_counts_an_unused_part_as_no_change():
+    records = [
+        {"graph": graph, "split": split, "seed": 0, "part": "nothing", "accuracy": 80, "seconds": 1}
+        for graph in "ab"
+        for split in ("many", "few")
+    ]
+    records.append(records[0] | {"part": "trees", "accuracy": 77, "seconds": 0.6})
+    (row,) = ablation.summary(records)
+    assert list(row.values()) == ["trees", "-1.50", "+0.00", "-3.0 a", "-10%"]

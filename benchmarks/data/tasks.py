@@ -37,11 +37,17 @@ class Task:
 
     def runs(self):
         """Each run's given labels and test labels, by id. Ids, classes and tags are text."""
-        roles = pd.read_csv(self.folder / "truth.csv.gz", dtype=str, index_col="id")
+        roles = pd.read_csv(self.folder / "truth.csv.gz", dtype=str).set_index("id")
         truth = roles.pop("truth")
         if self.kind != "class":
             truth = truth.str.split(";") if self.kind == "tags" else truth.astype(float)
         return [(truth[role == "train"], truth[role == "test"]) for _, role in roles.items()]
+
+    def ask(self, predict, ids, given):
+        """A peer's answers by id. ``predict`` takes the given rows and a column for each class or tag."""
+        targets = given.to_frame() if self.kind == "number" else indicators(given)
+        answers = predict(ids.get_indexer(targets.index), targets.to_numpy(float))
+        return pd.DataFrame(answers, ids, targets.columns)
 
     def points(self, truth, answers):
         """The metric times 100. ``answers`` are numbers, or a frame of probabilities by class or tag."""

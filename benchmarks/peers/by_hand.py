@@ -1,5 +1,7 @@
 """The features that a skilled user would build by hand from a task's tables, for its peers."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
@@ -35,8 +37,11 @@ class Tables:
         if "edges" in self.tables:
             ends = (self.keys[f"edges.{end}"][2].indices for end in ("source", "target"))
             self.adjacency = simple_graph(*ends, len(self.ids))
-        self.paths = list(self._graph_paths() if "edges" in self.tables else self._key_paths())
+
+    @cached_property
+    def paths(self):
         """Each path's last table, if it has one, and which of its rows each row to predict reaches."""
+        return list(self._graph_paths() if "edges" in self.tables else self._key_paths())
 
     def _add_key(self, name, column):
         key, values = f"{name}.{column}", self.tables[name][column]

@@ -16,33 +16,15 @@ import scipy.sparse as sp
 from scipy.sparse.linalg import eigsh
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.model_selection import KFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler, normalize, scale
 from sklearn.utils.extmath import randomized_svd
 from tqdm import tqdm
 
-from benchmarks.data.tasks import indicators, tasks
+from benchmarks.data.tasks import tasks
 from benchmarks.harness import print_peers
+from benchmarks.peers.boosting import FOLDS, boosted
 from benchmarks.peers.by_hand import Tables
-
-FOLDS = KFold(5, shuffle=True, random_state=0)
-
-
-def boosted(kind, frame, rows, targets):
-    """The mean of five boosters, each stopped early on its fold."""
-    if kind == "tags" and targets.shape[1] > 1:
-        return np.hstack([boosted(kind, frame, rows, column[:, None]) for column in targets.T])
-    objective = {"class": "multiclass", "tags": "binary", "number": "regression"}[kind]
-    settings = {"objective": objective, "num_class": targets.shape[1], "learning_rate": 0.05, "verbose": -1}
-    settings |= {"feature_fraction": 0.7, "min_data_in_leaf": int(np.clip(len(rows) // 20, 2, 20))}
-    given = lgb.Dataset(frame.iloc[rows], targets.argmax(axis=1) if kind == "class" else targets[:, 0])
-    answers = []
-    for fitted, held in FOLDS.split(rows):
-        stop = lgb.early_stopping(50, verbose=False)
-        booster = lgb.train(settings, given.subset(fitted), 2000, [given.subset(held)], callbacks=[stop])
-        answers.append(booster.predict(frame).reshape(len(frame), -1))
-    return np.mean(answers, axis=0)
 
 
 def regularised(kind, matrix, rows, targets):
@@ -66,10 +48,10 @@ def _labels_out_of_fold(tables, rows, targets):
     return means
 
 
-def lightgbm(tables):
+def lightgbm(tables, boost=boosted):
     """The table's own columns."""
     if (frame := _own_columns(tables)).shape[1]:
-        return lambda rows, targets: boosted(tables.task.kind, frame, rows, targets)
+        return lambda rows, targets: boost(tables.task.kind, frame, rows, targets)
     return None
 
 
@@ -138,14 +120,12 @@ def points(task):
     tables, means = Tables(task), {}
     for peer in (lightgbm, lightgbm_graph, linear, netmf, minilm, propagation):
         if predict := peer(tables):
-            runs = []
-            for given, tested in task.runs():
-                targets = given.to_frame() if task.kind == "number" else indicators(given)
-                answers = predict(tables.ids.get_indexer(targets.index), targets.to_numpy(float))
-                runs.append(
-                    task.points(tested, pd.DataFrame(answers, tables.ids, targets.columns).loc[tested.index])
-                )
-            means[peer.__name__] = np.mean(runs)
+            means[peer.__name__] = np.mean(
+                [
+                    task.points(tested, task.ask(predict, tables.ids, given).loc[tested.index])
+                    for given, tested in task.runs()
+                ]
+            )
     return means
 
 

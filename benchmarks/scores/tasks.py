@@ -25,11 +25,15 @@ def answers(task, network, labels, seed):
     return pd.DataFrame(prediction.probabilities, ids, list(map(str, prediction.classes)))
 
 
-def run_points(task):
+def read(task):
     options = {"time": task.time} if task.time else {}
     if task.family == "text":
         options["text_model"] = True
-    network, _ = nw.read(task.folder / "data", table=task.table, **options)
+    return nw.read(task.folder / "data", table=task.table, **options)[0]
+
+
+def run_points(task):
+    network = read(task)
     return [
         task.points(tested, answers(task, network, given.to_dict(), seed).loc[tested.index])
         for seed, (given, tested) in enumerate(task.runs())

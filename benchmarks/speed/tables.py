@@ -7,47 +7,17 @@ There are twenty orders a customer. In the last case, half of all orders come fr
 
 import sys
 import tempfile
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
+from benchmarks.data.shop import TIME, write_shop
 from benchmarks.harness import isolated, print_table, timed
 
 CASES = {
     "without time": (None, 0),
-    "with time": (["customers.judged", "orders.placed"], 0),
+    "with time": (TIME, 0),
     "without time, one busy device": (None, 0.5),
 }
-
-
-def write_shop(folder, customers, busy):
-    rng, orders, year = np.random.default_rng(0), 20 * customers, 365 * 86_400
-
-    def dates(count, start):
-        return (1_700_000_000 + rng.integers(start, year, count)).astype("datetime64[s]")
-
-    buyer = rng.integers(customers, size=orders)
-    tables = {
-        "customers": {
-            "id": np.arange(customers),
-            "judged": dates(customers, year // 2),
-            "age": rng.integers(18, 90, customers),
-        },
-        "products": {"id": np.arange(5000), "price": rng.lognormal(3, 1, 5000)},
-        "orders": {
-            "id": np.arange(orders),
-            "customer_id": buyer,
-            "product_id": rng.integers(5000, size=orders),
-            "device_id": np.where(rng.random(orders) < busy, 0, buyer // 2),
-            "placed": dates(orders, 0),
-            "amount": rng.lognormal(3, 1, orders),
-            "channel": pa.array(["web", "app", "shop", "phone"]).take(rng.integers(4, size=orders)),
-        },
-    }
-    for name, columns in tables.items():
-        pq.write_table(pa.table(columns), Path(folder, f"{name}.parquet"))
 
 
 def reduce(folder, time):
