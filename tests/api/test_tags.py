@@ -71,6 +71,13 @@ def test_lists_sets_and_joined_text_agree(network):
         assert nw.classify(network, labels).to_frame().equals(expected)
 
 
+def test_tuples_are_tags_unless_vouched_for_as_classes(network):
+    labels = {0: (1, 2), 1: (2, 3), 3: (1, 2)}
+    assert list(nw.classify(network, labels).classes) == [1, 2, 3]
+    table = nw.classify(network, nw.GivenLabels(labels, as_classes=True)).to_frame()
+    assert set(table["label"]) == {(1, 2), (2, 3)}
+
+
 def test_candidates_bring_back_tags_that_were_left_out(network):
     known, left_out = TRUTH[:GIVEN].copy(), np.arange(0, 60, 3)
     known[left_out, 0] = False

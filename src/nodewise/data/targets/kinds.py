@@ -46,8 +46,8 @@ def _matched(network: Network, labels: LabelsLike | None) -> Labels | Tags:
     types = set(map(type, values))
     if any(issubclass(kind, Mapping) for kind in types):
         raise InputError("A label must be a class or a list of tags, not a dict. Pick one of its entries.")
-    has_lists = any(issubclass(kind, LISTS) for kind in types)
     whole = isinstance(given, GivenLabels) and given.as_classes
+    has_lists = any(issubclass(kind, LISTS) and not (whole and issubclass(kind, tuple)) for kind in types)
     if has_lists or (not whole and split_tags(v for v in values if isinstance(v, str) and v) is not None):
         return Tags.of(network, given)
     return Labels.of(network, given)
