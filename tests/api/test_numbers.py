@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from graphs import planted
+from scipy.stats import norm
 from sklearn.metrics import mean_absolute_error, r2_score
 
 import nodewise as nw
@@ -109,6 +110,25 @@ def test_one_wild_label_is_named_and_kept_in_bounds(network):
     assert "99,999 at node 5" in str(prediction)
     assert prediction.high.max() < 2 * 99_999
     assert "One label" not in str(regress(network, LATENT, 30))
+
+
+def test_a_node_that_nothing_reaches_gets_the_mean_and_an_interval_that_holds():
+    apart, rng = nw.Network(np.eye(12, k=1) * (np.arange(12) < 11)), np.random.default_rng(0)
+    shares = []
+    for values in rng.normal(10, 1, (30, 5)):
+        last = regress(apart, values).to_frame().iloc[-1]
+        assert (last["source"], last["value"]) == ("prior", pytest.approx(values.mean()))
+        shares.append(norm.cdf(last["high"], 10) - norm.cdf(last["low"], 10))
+    assert np.mean(shares) > 0.8
+
+
+def test_a_high_coverage_is_not_rounded_to_certainty(network):
+    assert "99.9% of the intervals" in str(regress(network, LATENT, 50, coverage=0.999))
+
+
+def test_bare_values_are_not_taken_for_ids(network):
+    with pytest.raises(nw.InputError, match="dict or Series"):
+        nw.regress(network, LATENT[:100])
 
 
 def test_the_estimate_is_for_the_nodes_asked_for():

@@ -43,7 +43,7 @@ class Intervals(Calibration):
 
     @staticmethod
     def fit(network: Network, target: Numbers, held_out: Array, coverage: float) -> "Intervals":
-        truth, tails = target.matrix[:, 0], np.array([1 - coverage, 1 + coverage]) / 2
+        truth = target.matrix[:, 0]
         used = np.isfinite(held_out[:, 0])
         if (typical := used & (target.origins != Origin.SUGGESTED)).sum() >= _FEWEST_TYPICAL:
             used = typical
@@ -56,10 +56,8 @@ class Intervals(Calibration):
             errors = errors / _sizes(design - centre, slopes)
         else:
             errors = np.array([-1.0, 1.0]) * (not target.is_constant)
-        # The ranks are those of conformal prediction. With too few residuals for them, the ends move out.
-        ranks = 0.5 + (tails - 0.5) * (len(errors) + 1) / (len(errors) - 1)
-        stretch = max(1, 2 * (ranks[1] - 0.5)) ** 2
-        low, high = np.quantile(errors, ranks.clip(0, 1)) * stretch
+        low, high = _conformal_ends(errors, coverage)
+        middle = np.median(target.values)
         # On a log scale, one wild label could otherwise put the ends orders of magnitude past all of them.
         scale, margin = target.scale, np.ptp(target.values) * max(1, _FEWEST_TYPICAL / len(target))
         lowest, highest = np.clip(
@@ -73,7 +71,7 @@ class Intervals(Calibration):
             np.quantile(errors - errors.mean(), _KNOTS)[_SMEARED],
             (min(float(low), 0), max(float(high), 0)),
             coverage,
-            (float(target.values.mean()), *np.quantile(target.values, tails).tolist()),
+            (float(target.values.mean()), *(middle + _conformal_ends(target.values - middle, coverage))),
         )
 
     def context(self, network: Network, target: Target) -> list[Block]:
@@ -101,6 +99,13 @@ def bounded(scale: Scale, answers: Array) -> Array:
         # Rounding inwards keeps the same whole numbers inside, and so the coverage.
         low, high = np.minimum(np.ceil(low), np.floor(values)), np.maximum(np.floor(high), np.ceil(values))
     return np.column_stack([values, np.minimum(low, values), np.maximum(high, values)])
+
+
+def _conformal_ends(errors: Array, coverage: float) -> Array:
+    """The quantiles at conformal prediction's ranks. With too few errors for those, the ends move out."""
+    width = coverage * (len(errors) + 1) / max(len(errors) - 1, 1)
+    ends: Array = np.quantile(errors, np.clip([0.5 - width / 2, 0.5 + width / 2], 0, 1)) * max(1, width) ** 2
+    return ends
 
 
 def _knowledge(network: Network, target: Target) -> Block:

@@ -13,6 +13,7 @@ from nodewise.data import Labels
 from nodewise.errors import option
 from nodewise.io.tables.cells import counted
 from nodewise.methods.model import Source
+from nodewise.validation.estimates.conformal import percent
 from nodewise.validation.estimates.of_classes import Assessment
 from nodewise.validation.estimates.ranking import Ranking
 
@@ -117,7 +118,7 @@ class ClassPrediction(Prediction[Labels]):
                 if self._tally["accepted"]
                 else " The labels that are like those nodes are too few or too often missed to show it."
             )
-            lines.append(f"{share} can be accepted at {self.precision:.0%} precision.{why}")
+            lines.append(f"{share} can be accepted at {percent(self.precision)} precision.{why}")
         return lines
 
     def _on_rare_classes(self) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from nodewise.api.predictions.prediction import SOURCE_NAMES, Prediction, Tabulate
 from nodewise.compute.types import Array
 from nodewise.data import Numbers
+from nodewise.validation.estimates.conformal import percent
 from nodewise.validation.estimates.of_numbers import NumberAssessment, amount
 
 
@@ -45,10 +46,10 @@ class NumberPrediction(Prediction[Numbers]):
         assessment, widths = self.assessment, np.diff(self.assessment.answers[:, 1:], axis=1)
         typical = f" A typical one is {amount(float(np.median(widths)))} wide." if len(widths) else ""
         if len(assessment.labels) < 2 / (1 - self.coverage) - 1:
-            promise = f"The labels are too few to show that {self.coverage:.0%} of the intervals hold."
+            promise = f"The labels are too few to show that {percent(self.coverage)} of the intervals hold."
         else:
             whose = " of nodes that are like the labelled ones" if assessment.at_risk else ""
-            share = f"{self.coverage:.0%}" + " or more" * self.given.scale.whole  # their ends are included
+            share = percent(self.coverage) + " or more" * self.given.scale.whole  # their ends are included
             promise = f"About {share} of the intervals{whose} hold the true value."
         return [str(assessment), promise + typical]
 

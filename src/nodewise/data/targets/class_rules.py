@@ -164,7 +164,9 @@ def kind_of_words(values: Iterable[Any]) -> str | None:
     words = text.filter(np.isnan(numbers_in(text, Context.alone("")))).to_pylist()
     if len(words) <= (len(text) + sum(isinstance(value, Number) and value == value for value in some)) / 2:
         return None
-    return f"classes ({', '.join(list(dict.fromkeys(words))[:3])})"
+    classes = list(dict.fromkeys(words))
+    # Words that seldom recur, such as dates or amounts with a unit, are no classes either.
+    return None if len(classes) > max(_FEW_VALUES, len(words) / 2) else f"classes ({', '.join(classes[:3])})"
 
 
 def as_floats(values: Iterable[Any], ids: Sequence[Any] | Array, name: str) -> Array:

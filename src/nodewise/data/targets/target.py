@@ -183,9 +183,17 @@ def as_mapping(network: Network, labels: LabelsLike | None) -> "Mapping[Any, Any
         isinstance(labels, list | tuple | range | Set | np.ndarray | pd.Index | ExtensionArray)
         and np.ndim(list(labels)[:1]) == 1
     )
-    if not is_list or len(labels) >= len(network) or len(set(labels)) < len(labels) / 2:
+    if not is_list or len(labels) >= len(network) or _are_values(labels):
         raise InputError(
             "Labels must be a dict or Series from id to label, or a list of the positives' ids. "
             "For an array in node order, pass pandas.Series(array, index=network.ids)."
         )
     return GivenLabels(dict.fromkeys(labels, POSITIVE), only_positives=True)
+
+
+def _are_values(items: Collection[Any]) -> bool:
+    """Ids seldom repeat, and are no fractions."""
+    distinct = set(items)
+    return len(distinct) < len(items) / 2 or any(
+        isinstance(item, float | np.floating) and item % 1 > 0 for item in distinct
+    )

@@ -39,19 +39,25 @@ class SetRule:
         if self.threshold is None:
             needed = int(np.ceil(self.coverage / (1 - self.coverage) - 1e-9))
             return (
-                f"They hold {self.coverage:.0%} of the model's own probability, with no guarantee: "
+                f"They hold {percent(self.coverage)} of the model's own probability, with no guarantee: "
                 f"that needs at least {needed} randomly chosen labels, and there are {self.sample}."
             )
         if self.partial:
             return (
-                f"Of the nodes that are like the labelled ones, about {self.coverage:.0%} have their true "
-                "class in their set. The others' sets hold that much of the model's own probability, "
-                "with no guarantee."
+                f"Of the nodes that are like the labelled ones, about {percent(self.coverage)} have "
+                "their true class in their set. The others' sets hold that much of the model's own "
+                "probability, with no guarantee."
             )
         return (
-            f"If the {self.sample:,} labels that set them are a random sample, about {self.coverage:.0%} "
-            "of the sets or more hold the true class, on average over all nodes (not for each node or class)."
+            f"If the {self.sample:,} labels that set them are a random sample, about "
+            f"{percent(self.coverage)} of the sets or more hold the true class, on average over all nodes "
+            "(not for each node or class)."
         )
+
+
+def percent(share: float) -> str:
+    """A share that the user asked for, unrounded: 0.995 is no promise of 100%."""
+    return f"{100 * share:g}%"
 
 
 def set_rule(assessment: Assessment, coverage: float) -> SetRule:
