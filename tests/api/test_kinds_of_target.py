@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from graphs import planted
+from sklearn.metrics import r2_score
 
 import nodewise as nw
 
@@ -61,3 +62,40 @@ def test_an_audit_names_the_tag_that_does_not_belong(world):
     first = nw.audit(network, labels["tags"] | {3: [*labels["tags"][3], "green"]}).iloc[0]
     assert (first["id"], first["tag"]) == (3, "green")
     assert first["likelier"].split(";") == sorted(labels["tags"][3])
+
+
+@pytest.mark.parametrize(("kind", "metric"), [("numbers", "r2"), ("tags", "micro_f1")])
+def test_by_default_auto_is_compared_with_each_source_and_a_baseline(world, kind, metric):
+    comparison = nw.compare(world[0], world[1][kind], runs=1, folds=2)
+    order = comparison.standings.means.index.tolist()
+    assert (comparison.metric, order[:2], len(order)) == (metric, ["auto", "links-alone"], 4)
+
+
+def test_the_scores_of_numbers_are_those_of_regress(world):
+    network, numbers = world[0], pd.Series(world[1]["numbers"])
+    runs = nw.compare(network, numbers, ["auto", "baseline"], splits=[(range(120), range(120, KNOWN))])
+    found, truth = runs.table().set_index("method"), numbers[120:]
+    values = nw.regress(network, numbers[:120]).values[120:KNOWN]
+    assert found["r2"]["auto"] == pytest.approx(r2_score(truth, values), abs=1e-4)
+    assert found["mean_absolute_error"]["baseline"] == pytest.approx(
+        (truth - numbers[:120].mean()).abs().mean()
+    )
+
+
+def test_a_smaller_error_ranks_first_and_the_best_feature_is_kept(world):
+    runs = nw.compare(world[0], world[1]["numbers"], ["baseline", "features-alone"], runs=1, features=1)
+    assert runs.rank_test("mean_absolute_error").mean_ranks.index[0] == "features-alone"
+
+
+@pytest.mark.parametrize("study", [nw.compare, nw.simulate])
+def test_the_papers_methods_take_classes_only(world, study):
+    with pytest.raises(nw.InputError, match="ctk-a takes classes only, and these labels are tags"):
+        study(world[0], world[1]["tags"], methods="ctk-a")
+
+
+@pytest.mark.parametrize(("kind", "metric"), [("numbers", "r2"), ("tags", "micro_f1")])
+def test_a_simulation_scores_each_kind_by_its_own_measure(world, kind, metric):
+    study = nw.simulate(world[0], world[1][kind], "auto", budgets=[2, 10, 60], repeats=1, draws=1)
+    scores = study.curves().groupby("labels")[metric].mean()
+    assert scores[2] < 0.7 < scores[60]
+    assert "accura" not in str(study)

@@ -61,5 +61,5 @@ def test_bad_input_exits_2(options, message):
 
 def test_methods_lists_every_name_once():
     names = [line.split()[0] for line in run("methods").stdout.splitlines() if line.startswith("  ")]
-    assert names == [*METHODS, *STRATEGIES]
+    assert names == [*METHODS, "links-alone", "features-alone", "baseline", *STRATEGIES]
     assert len(json.loads(run("methods --json").stdout)["strategies"]) == 30

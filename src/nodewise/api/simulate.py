@@ -4,15 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from nodewise.api.choices import named, optional_cluster
+from nodewise.api.choices import methods_for, named, optional_cluster
 from nodewise.api.question import Question
 from nodewise.data import LabelsLike, Network
 from nodewise.errors import InputError
-from nodewise.evaluation.budgets import label_counts
+from nodewise.evaluation.budgets import label_counts, pool_size
 from nodewise.evaluation.replay import Case, Plan, replay_all
 from nodewise.evaluation.simulation import Simulation, checked_accuracy
 from nodewise.methods.base import Method
-from nodewise.methods.registry import METHODS, resolve_method
 from nodewise.strategies.base import Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.registry import PAPER_STRATEGIES, STRATEGIES, resolve_strategy
@@ -49,8 +48,9 @@ def simulate(
             each is one batch chosen from no labels.
         repeats: how many test sets to draw. Within a repeat, all runs share the test set.
         draws: how often random selection runs in each repeat.
-        test: the share of the labels kept back for testing.
-        reach: give the labels needed for this accuracy; by default, for random's at the largest budget.
+        test: the share of the labels kept back for testing; on a network with times, the latest.
+        reach: give the labels needed for this accuracy, F1 of tags or R² of numbers; by default, for
+            random's at the largest budget.
         resume: a file that keeps every finished run for later calls. An interrupted call resumes anyway.
         cluster: a Dask client, a scheduler's address, or "local".
     """
@@ -66,20 +66,16 @@ def simulate(
         if "random" in choosers:
             raise InputError("The name 'random' is kept for the baseline. Give your strategy another.")
         choosers["random"] = Random()
-    plan = Plan(named(methods, ["auto"], {"all": METHODS}, resolve_method, "methods"), rounds, test, seed)
+    questions = {name: Question.of(one, given) for name, (one, given) in network.items()}
+    targets = {name: question.target for name, question in questions.items()}
+    plan = Plan(methods_for(targets, methods, ["auto"]), rounds, test, seed)
     if budgets is not None:
         budgets = list(budgets) if isinstance(budgets, Iterable) else [budgets]
     cases, warnings = {}, []
-    for name, (one, given) in network.items():
-        question = Question.of(one, given)
+    for name, question in questions.items():
         one, truth = question.network, question.target
         warnings += question.screening.warnings
-        if truth.class_count < 2:
-            raise InputError(
-                f"A simulation hides known labels of at least two classes, and {name!r} has "
-                f"{truth.class_count}. Use `suggest` to choose nodes to label."
-            )
-        cases[str(name)] = Case(one, truth, label_counts(budgets, truth, test, name))
+        cases[str(name)] = Case(one, truth, label_counts(budgets, truth, pool_size(one, truth, test), name))
     with optional_cluster(cluster) as client:
         return Simulation(
             replay_all(cases, choosers, plan, repeats, draws, resume, client), reach=reach, warnings=warnings

@@ -4,21 +4,17 @@ import json
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from nodewise.errors import InputError, did_you_mean
+from nodewise.evaluation.metrics import METRICS, Metric
 from nodewise.evaluation.rank_tests import RankTest
+from nodewise.evaluation.standings import Standings
 
 CELL = ["dataset", "features", "method"]
-METRICS = {
-    "accuracy": "accuracy",
-    "macro_f1": "macro-F1",
-    "auc": "AUC",
-    "average_precision": "average precision",
-}
-"""Each with its name in a sentence. A table has those that suit its target."""
 _REQUIRED = [*CELL, "run", "fold", "labelled", "seconds", "parameters"]
 _SHOWN_PARAMETERS = 3
 
@@ -94,26 +90,40 @@ class Comparison:
         """
         if (metric := metric or self.metric) not in self.metrics:
             raise InputError(f"There is no metric {metric!r}. {did_you_mean(metric, self.metrics)}")
+        scores, unit = self._blocks(metric, by)
+        scores = -scores if METRICS[metric].is_error else scores
+        return RankTest.of(scores, unit, level) if min(scores.shape) > 1 else None
+
+    def _blocks(self, metric: str, by: Sequence[str] | None = None) -> tuple[pd.DataFrame, str]:
+        """Blocks x the methods that were tried on every data set and feature set; and what a block is."""
         by = by or (["dataset"] if self._runs["dataset"].nunique() > 1 else ["run", "fold"])
         unit = {("dataset",): "data sets", ("run", "fold"): "splits"}.get(tuple(by), "blocks")
-        # Only what every method was tried on counts.
-        scores = self._runs.pivot(
-            index=["dataset", "features", "run", "fold"], columns="method", values=metric
-        )
-        scores = scores.dropna().groupby(list(by)).mean()
-        return RankTest.of(scores, unit, level) if min(scores.shape) > 1 else None
+        scores = self._runs.pivot(index=[*CELL[:2], "run", "fold"], columns="method", values=metric)
+        scores = scores[self._runs["method"].unique()].dropna(how="all")
+        everywhere = scores.notna().groupby(CELL[:2]).any().all()
+        return scores.loc[:, everywhere].dropna().groupby(list(by)).mean(), unit
+
+    @cached_property
+    def standings(self) -> Standings:
+        """Which method did best, and how clearly."""
+        scores = self._blocks(self.metric)[0].dropna(axis=1, how="all")
+        left_out = [name for name in self._runs["method"].unique() if name not in scores]
+        return Standings(scores, METRICS[self.metric], self.rank_test(), left_out)
 
     def summary(self) -> dict[str, Any]:
         test = self.rank_test()
         cells = json.loads(self.table().to_json(orient="records"))
         return {
+            "headline": str(self.standings),
             "results": cells,
             "rank_test": None if test is None else test.summary(),
             "warnings": self.warnings,
         }
 
     def __repr__(self) -> str:
-        titles = [f"{METRICS[metric]} %".rjust(12) for metric in self.metrics]
+        titles = [
+            (METRICS[m].name + " %" * METRICS[m].is_share).rjust(12 + 3 * (m == "r2")) for m in self.metrics
+        ]
         lines, width = list(self.warnings), max(6, *map(len, self._runs["method"].unique()))
         runs = self._runs.groupby(["dataset", "features"], sort=False)
         for (dataset, features), cells in self.table().groupby(["dataset", "features"], sort=False):
@@ -126,21 +136,18 @@ class Comparison:
             ]
             for cell in cells.sort_values(self.metric, ascending=False, kind="stable").to_dict("records"):
                 scores = "  ".join(
-                    _percent(cell[metric], cell[f"{metric}_sd"]).rjust(len(title))
+                    _with_spread(METRICS[metric], cell[metric], cell[f"{metric}_sd"]).rjust(len(title))
                     for metric, title in zip(self.metrics, titles, strict=True)
                 )
                 line = f"  {cell['method']:{width}}  {scores}  {cell['seconds']:7.2f}  {cell['parameters']}"
                 lines.append(line.rstrip())
-        if (test := self.rank_test()) is not None:
-            lines.append(str(test))
-            if test.unit == "splits":
-                lines.append(
-                    "Splits of one data set share nodes, so small differences look surer than they are."
-                )
+        lines += [str(self.standings), *[str(self.standings.test)] * self.standings.over_data_sets]
         return "\n".join(lines)
 
 
-def _percent(mean: float, spread: float) -> str:
+def _with_spread(metric: Metric, mean: float, spread: float) -> str:
+    if not metric.is_share:
+        return metric.shown(mean) + ("" if pd.isna(spread) else f" ± {metric.shown(spread)}")
     return f"{100 * mean:.1f}" + ("" if pd.isna(spread) else f" ± {100 * spread:4.1f}")
 
 

@@ -6,6 +6,7 @@ import secrets
 import sys
 import types
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from nodewise.data import Network
+from nodewise.data.relations import Relation
 
 
 def fingerprint(*things: Any) -> str:
@@ -41,7 +43,11 @@ def fingerprint(*things: Any) -> str:
 
 def _parts(thing: Any) -> Any:
     if isinstance(thing, Network):
-        return thing.adjacency, thing.directed, thing.features, thing.only, thing.ids
+        others = dict(thing.other_relations), thing.times
+        return thing.adjacency, thing.directed, thing.features, thing.only, thing.ids, *others
+    if isinstance(thing, Relation):  # without what it has worked out so far
+        cached = (name for name in vars(thing) if isinstance(getattr(type(thing), name, 0), cached_property))
+        return type(thing), {name: vars(thing)[name] for name in sorted(set(vars(thing)) - set(cached))}
     if sp.issparse(thing):
         rows = thing.tocsr()
         return rows.shape, rows.indptr, rows.indices, rows.data

@@ -1,17 +1,20 @@
 """Which labels each run may see, and which it is tested on."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Network
+from nodewise.data import Network, Target
 from nodewise.errors import InputError
 from nodewise.validation.splitters import Splitter
 
-_ROLES = ("train", "test")
+_ROLE = r"(?<![a-z])(train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?)(?![a-z])"
+_TRUE, _FALSE = ("true", "1", "1.0", "yes"), ("false", "0", "0.0", "no", "")
 
 
 class Split(NamedTuple):
@@ -23,15 +26,12 @@ class Split(NamedTuple):
     tested: Array
 
 
-def rotating_splits(labels: Labels, rate: float, runs: int, folds: int, seed: int) -> list[Split]:
+def rotating_splits(labels: Target, rate: float, runs: int, folds: int, seed: int) -> list[Split]:
     """Each run shuffles the labels, stratified, and moves a window of ``rate`` round them in equal steps.
 
     With 5 folds, a rate of 0.8 is ordinary cross-validation, and at 0.2 each fold in turn is the known part.
     """
-    if not 0 < rate < 1:
-        raise InputError(f"The labelling rate must lie between 0 and 1, such as 0.2, not {rate}.")
-    if min(runs, folds) < 1:
-        raise InputError("runs and folds must be at least 1.")
+    _check(rate, runs, folds)
     count, splits = len(labels), []
     for run in range(runs):
         place = np.argsort(Splitter.of(labels).order(int(np.random.default_rng([seed, run]).integers(2**31))))
@@ -42,20 +42,55 @@ def rotating_splits(labels: Labels, rate: float, runs: int, folds: int, seed: in
     return splits
 
 
-def own_splits(network: Network, labels: Labels, given: Iterable[Any] | pd.DataFrame) -> list[Split]:
-    """Pairs of (train ids, test ids), or a frame indexed by id with a column of train and test a split."""
+def forward_splits(times: Array, rate: float, folds: int) -> list[Split]:
+    """The labels after the oldest ``rate`` of them, in up to ``folds`` periods. Each sees all before it.
+
+    Labels of one time stay together.
+    """
+    _check(rate, folds)
+    moments, counts = np.unique(times, return_counts=True)
+    if len(moments) < 2:
+        raise InputError("All the labels have one time, so none can be tested on earlier ones.")
+    before = np.cumsum(counts)[:-1] / len(times)
+    shares = np.linspace(rate, 1, folds, endpoint=False)
+    cuts = moments[1 + np.unique([np.abs(before - share).argmin() for share in shares])]
+    return [
+        Split(0, fold, times < start, (start <= times) & (times < stop))
+        for fold, (start, stop) in enumerate(pairwise([*cuts, np.inf]))
+    ]
+
+
+def sees_the_future(network: Network, labels: Target, splits: list[Split]) -> bool:
+    if network.times is None:
+        return False
+    times = network.times[labels.nodes]
+    return any(times[split.known].max() >= times[split.tested].min() for split in splits)
+
+
+def _check(rate: float, *counts: int) -> None:
+    if not 0 < rate < 1:
+        raise InputError(f"The labelling rate must lie between 0 and 1, such as 0.2, not {rate}.")
+    if min(counts) < 1:
+        raise InputError("runs and folds must be at least 1.")
+
+
+def own_splits(network: Network, labels: Target, given: Iterable[Any] | pd.DataFrame) -> list[Split]:
+    """Splits in any of the forms that ``compare`` takes."""
 
     def mask(ids: Iterable[Any], number: int) -> Array:
-        nodes = network.positions(ids)
+        nodes = _positions(network, ids, number)
         if len(bare := nodes[~np.isin(nodes, labels.nodes)]):
             raise InputError(f"Split {number + 1} names {network.ids[bare[0]]!r}, which has no label.")
         return np.isin(labels.nodes, nodes)
 
     splits = []
     for number, pair in enumerate(_pairs(given) if isinstance(given, pd.DataFrame) else given):
-        if not isinstance(pair, tuple | list) or len(pair) != 2 or any(map(np.isscalar, pair)):
-            raise InputError(f"Split {number + 1} must be a pair: the ids to train on, and the ids to test.")
-        known, tested = (mask(ids, number) for ids in pair)
+        if not isinstance(pair, tuple | list) or len(pair) not in (2, 3) or any(map(np.isscalar, pair)):
+            raise InputError(
+                f"Split {number + 1} must be a pair, (train, test), or (train, val, test): ids or masks."
+            )
+        *seen, tested = (mask(ids, number) for ids in pair)
+        known = np.logical_or.reduce(seen)
         if not (known.any() and tested.any()):
             raise InputError(f"Split {number + 1} needs at least one node to train on and one to test.")
         if len(both := labels.nodes[known & tested]):
@@ -68,12 +103,39 @@ def own_splits(network: Network, labels: Labels, given: Iterable[Any] | pd.DataF
     return splits
 
 
-def _pairs(frame: pd.DataFrame) -> Iterable[tuple[Any, ...]]:
+def _positions(network: Network, part: Any, number: int) -> Array:
+    """Of ids, or of a boolean mask: a Series by id, or anything else in node order."""
+    part = part if hasattr(part, "__array__") else list(part)
+    if isinstance(part, pd.Series) and pd.api.types.is_bool_dtype(part):
+        return network.positions(part.index[part.fillna(False).to_numpy(bool)])
+    if (values := np.asarray(part)).dtype != bool:
+        return network.positions(part if isinstance(part, list) else values)
+    if values.shape != (len(network),):
+        raise InputError(
+            f"Split {number + 1} has a mask of shape {values.shape} for {len(network):,} nodes. "
+            "Give each split masks of its own, with one entry a node."
+        )
+    return np.flatnonzero(values)
+
+
+def _pairs(frame: pd.DataFrame) -> Iterator[tuple[pd.Index, pd.Index]]:
+    """A column of roles is a split. So are masks whose names differ only in the role, as train_1, test_1."""
+    splits: dict[tuple[str, bool], tuple[Array, Array]] = {}
     for name, column in frame.items():
-        roles = column.astype(object).fillna("").astype(str).str.strip().str.casefold()
-        if len(odd := column[~roles.isin((*_ROLES, ""))]):
+        cells = column.astype(object).where(column.notna(), "").astype(str).str.strip().str.casefold()
+        key, role = str(name), re.search(_ROLE, str(name).casefold())
+        if is_mask := bool(role and cells.isin(_TRUE + _FALSE).all()):
+            assert role is not None
+            key, cells = re.sub(_ROLE, "", key.casefold()), cells.isin(_TRUE).map({True: role[0], False: ""})
+        if len(odd := column[~cells.str.fullmatch(f"{_ROLE}|").to_numpy(bool)]):
             raise InputError(
-                f"The split {name!r} has {odd.iloc[0]!r} for node {odd.index[0]!r}. "
-                "Write train or test, or leave the cell empty."
+                f"The split {name!r} has {odd.iloc[0]!r} for node {odd.index[0]!r}. Write train, val or "
+                "test, or leave the cell empty. A column of true and false is named as in train_mask."
             )
-        yield tuple(frame.index[roles == role] for role in _ROLES)
+        seen, tested = splits.setdefault(
+            (key, is_mask), (np.zeros(len(frame), bool), np.zeros(len(frame), bool))
+        )
+        is_test = cells.str.startswith("test").to_numpy(bool)
+        seen |= (cells != "").to_numpy(bool) & ~is_test
+        tested |= is_test
+    return ((frame.index[seen], frame.index[tested]) for seen, tested in splits.values())

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +10,12 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Network, Origin
+from nodewise.data import Labels, Network, Origin, Tags, Target
 from nodewise.errors import InputError
 from nodewise.evaluation.budgets import draw_test_nodes
 from nodewise.evaluation.fingerprint import fingerprint
+from nodewise.evaluation.groups import Groups
+from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.runner import run_all
 from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods.auto.method import Auto
@@ -22,12 +24,13 @@ from nodewise.methods.model import Model
 from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.ranked import Neighbours, Ranked
+from nodewise.validation.scores import scores
 from nodewise.views.profile import structural_profile
 
 
 class Case(NamedTuple):
     network: Network
-    labels: Labels
+    labels: Target
     budgets: tuple[int, ...]
 
 
@@ -98,11 +101,11 @@ def _replay(shared: tuple[Mapping[str, Case], Mapping[str, Strategy], Plan], rep
 def _steps(case: Case, strategy: Strategy, plan: Plan, replay: _Replay) -> Iterator[dict[str, Any]]:
     network, truth, budgets = case
     seeds = np.random.default_rng([plan.seed, replay.repeat, 1]).integers(2**31, size=replay.draw + 2)
-    tested = draw_test_nodes(truth, plan.test, int(seeds[0]))
+    tested = draw_test_nodes(network, truth, plan.test, int(seeds[0]))
     pool, test, seed = truth.nodes[~tested], truth[tested], int(seeds[-1])
     origin = Origin.CHECK if isinstance(strategy, Random) else Origin.SUGGESTED
-    known = nothing = _revealed(truth, pool[:0], origin)
-    fit = None
+    known = nothing = _revealed(truth, pool[:0], origin)[0]
+    fit, metric, groups = None, MAIN_METRIC[truth.kind], Groups.of(truth)
     for budget in budgets:
         if not plan.rounds:
             known, fit = nothing, None
@@ -112,36 +115,36 @@ def _steps(case: Case, strategy: Strategy, plan: Plan, replay: _Replay) -> Itera
             raise InputError(
                 f"The strategy {replay.strategy!r} must pick {request.count} distinct candidates."
             )
-        known = _revealed(truth, np.r_[known.nodes, picked], origin)
-        sample = _sample_quality(truth, known.nodes)
+        known, columns = _revealed(truth, np.r_[known.nodes, picked], origin)
+        sample = _sample_quality(groups, np.isin(truth.nodes, known.nodes))
         if isinstance(strategy, Neighbours):
             sample["kept"] = strategy.kept_share(network, Request(budget, pool, nothing, seed))
         for name, method in plan.methods.items():
             model = Model.fit(Unvalidated(method), network, known, seed)
             answers = model.predict(network).values
-            predicted = answers[test.nodes].argmax(axis=1)
-            if isinstance(method, Auto) and known.class_count > 1:
+            if isinstance(method, Auto) and not known.is_constant:
                 fit = Fitted(model, answers)
-            accuracy = np.mean(known.classes[predicted] == truth.classes[test.codes])
-            yield {"method": name, "labels": budget, "accuracy": accuracy} | sample
+            found = answers[test.nodes]
+            if columns is not None:
+                found = np.zeros((len(test), truth.width))
+                found[:, columns] = answers[test.nodes]
+            yield {"method": name, "labels": budget, metric: scores(test, found)[metric]} | sample
 
 
-def _revealed(truth: Labels, nodes: Array, origin: Origin) -> Labels:
-    """The labels of some nodes. Nothing in them tells of the classes that have not turned up yet."""
+def _revealed(truth: Target, nodes: Array, origin: Origin) -> tuple[Target, Array | None]:
+    """The labels of some nodes, and which classes or tags have turned up. Nothing tells of the others."""
     some = truth[np.isin(truth.nodes, nodes)]
-    seen, codes = np.unique(some.codes, return_inverse=True)
-    return Labels(
-        some.nodes,
-        codes,
-        truth.classes[seen],
-        origins=np.full(len(some), origin, np.int8),
-        name=truth.name,
-        groups=some.groups,
-    )
+    some = replace(some, origins=np.full(len(some), origin, np.int8))
+    if isinstance(some, Labels):
+        seen, codes = np.unique(some.codes, return_inverse=True)
+        return replace(some, values=codes, classes=some.classes[seen]), seen
+    if isinstance(some, Tags) and len(seen := np.flatnonzero(some.counts)):
+        return replace(some, values=some.values[:, seen], classes=some.classes[seen]), seen
+    return some, None
 
 
-def _sample_quality(truth: Labels, nodes: Array) -> dict[str, Any]:
-    counts, whole = truth[np.isin(truth.nodes, nodes)].counts, truth.frequencies
+def _sample_quality(groups: Groups, picked: Array) -> dict[str, Any]:
+    counts, whole = picked @ groups.members, groups.sizes / groups.sizes.sum()
     # One extra label, shared out as in the whole, keeps the divergence finite when a class is missed.
-    divergence = rel_entr(whole, (counts + whole) / (len(nodes) + 1)).sum()
-    return {"divergence": divergence, "classes_found": np.mean(counts > 0), "kept": None}
+    divergence = rel_entr(whole, (counts + whole) / (counts.sum() + 1)).sum()
+    return {"divergence": divergence, "classes_found": np.mean(counts[whole > 0] > 0), "kept": None}

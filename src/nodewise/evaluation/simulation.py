@@ -9,12 +9,12 @@ import pandas as pd
 
 from nodewise.compute.types import Array
 from nodewise.errors import InputError
+from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.simulation_text import describe, headline
 
 RUN = ["network", "method", "strategy", "labels", "repeat", "draw"]
 SAMPLE = ["divergence", "classes_found", "kept"]
 STRUCTURE = ["clustering", "path_length"]
-COLUMNS = [*RUN, "accuracy", *SAMPLE, "family", "measure", "end", *STRUCTURE]
 _CURVE = ["network", "method", "strategy"]
 _TIE = 1e-9
 _FEWEST_NETWORKS = 3
@@ -23,19 +23,25 @@ _FEWEST_NETWORKS = 3
 class Simulation:
     """Built from tidy tables as ``to_frame`` gives them, so results saved apart can be judged together.
 
-    ``reach`` is the accuracy for which summaries give the labels needed.
+    ``metric`` names the column of scores: ``accuracy``, ``micro_f1`` for tags or ``r2`` for numbers.
+    ``reach`` is the score for which summaries give the labels needed.
     """
 
     def __init__(
         self, *frames: pd.DataFrame, reach: float | None = None, warnings: Sequence[str] = ()
     ) -> None:
         self.reach, self.warnings = checked_accuracy(reach), list(warnings)
-        if missing := [name for frame in frames for name in COLUMNS if name not in frame]:
+        found = {name for frame in frames for name in MAIN_METRIC.values() if name in frame}
+        if len(found) > 1:
+            raise InputError("These results have no score in common. Judge like targets together.")
+        self.metric = found.pop() if found else "accuracy"
+        columns = [*RUN, self.metric, *SAMPLE, "family", "measure", "end", *STRUCTURE]
+        if missing := [name for frame in frames for name in columns if name not in frame]:
             raise InputError(f"This is not a table of simulated runs: it has no column {missing[0]!r}.")
-        runs = pd.concat([frame[COLUMNS] for frame in frames], ignore_index=True)
+        runs = pd.concat([frame[columns] for frame in frames], ignore_index=True)
         try:
             numbers = {
-                name: pd.to_numeric(runs[name]) for name in [*RUN[3:], "accuracy", *SAMPLE, *STRUCTURE]
+                name: pd.to_numeric(runs[name]) for name in [*RUN[3:], self.metric, *SAMPLE, *STRUCTURE]
             }
         except ValueError as error:
             raise InputError(f"A table of simulated runs has a cell that is no number: {error}.") from None
@@ -50,13 +56,13 @@ class Simulation:
         return self._runs.copy()
 
     def curves(self) -> pd.DataFrame:
-        """Mean accuracy and error by number of labels, with the spread over runs and the gain over random."""
-        cells = self._runs.groupby([*_CURVE, "labels"], sort=False)["accuracy"]
-        curves = cells.agg(accuracy="mean", spread="std").reset_index()
+        """Mean score and error by number of labels, with the spread over runs and the gain over random."""
+        cells = self._runs.groupby([*_CURVE, "labels"], sort=False)[self.metric]
+        curves = pd.DataFrame({self.metric: cells.mean(), "spread": cells.std()}).reset_index()
         at = ["network", "method", "labels"]
-        random = self._runs[self._runs["family"] == "random"].groupby(at)["accuracy"].mean().rename("random")
-        gain = curves["accuracy"] - curves.join(random, on=at)["random"]
-        return curves.assign(error=1 - curves["accuracy"], gain=gain)
+        random = self._runs[self._runs["family"] == "random"].groupby(at)[self.metric].mean().rename("random")
+        gain = curves[self.metric] - curves.join(random, on=at)["random"]
+        return curves.assign(error=1 - curves[self.metric], gain=gain)
 
     def _described_curves(self) -> pd.DataFrame:
         on = ["network", "strategy"]
@@ -77,7 +83,9 @@ class Simulation:
     def top_against_bottom(self) -> pd.DataFrame:
         """For each measure, at how many networks and budgets each end of its ranking was the better."""
         by = ["method", "family", "measure"]
-        ends = self._described_curves().pivot_table("accuracy", [*by, "network", "labels"], "end", sort=False)
+        ends = self._described_curves().pivot_table(
+            self.metric, [*by, "network", "labels"], "end", sort=False
+        )
         ends = ends.reindex(columns=["top", "bottom"]).dropna()
         lead = ends["top"] - ends["bottom"]
         outcomes = pd.DataFrame({"top": lead > _TIE, "bottom": lead < -_TIE, "ties": lead.abs() <= _TIE})
@@ -100,10 +108,10 @@ class Simulation:
         """
         rows, accuracy = [], checked_accuracy(accuracy) or self.reach
         for (network, method), curves in self.curves().groupby(["network", "method"], sort=False):
-            random = (curves["accuracy"] - curves["gain"]).groupby(curves["labels"]).mean()
+            random = (curves[self.metric] - curves["gain"]).groupby(curves["labels"]).mean()
             target = random.iloc[-1] if accuracy is None else accuracy
             for strategy, curve in curves.groupby("strategy", sort=False):
-                needed = _crossing(curve.set_index("labels")["accuracy"].sort_index(), target)
+                needed = _crossing(curve.set_index("labels")[self.metric].sort_index(), target)
                 rows.append((network, method, strategy, target, needed, _crossing(random, target) / needed))
         return pd.DataFrame(rows, columns=[*_CURVE, "target", "labels", "saving"])
 

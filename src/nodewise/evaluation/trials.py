@@ -9,21 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from nodewise.data import Labels, Network
+from nodewise.data import Network, Tags, Target
 from nodewise.evaluation.feature_subsets import with_best_features
 from nodewise.evaluation.fingerprint import fingerprint
+from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.protocol import Split
 from nodewise.evaluation.runner import run_all
 from nodewise.methods.base import Method
 from nodewise.methods.model import Model
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives
 from nodewise.validation.samples import unlabelled_sample
-from nodewise.validation.scores import class_scores
+from nodewise.validation.scores import class_scores, scores
 
 
 class DataSet(NamedTuple):
     network: Network
-    labels: Labels
+    labels: Target
     splits: list[Split]
     positive: int | None = None
 
@@ -77,15 +78,19 @@ def _try(shared: tuple[Mapping[str, DataSet], Mapping[str, Method], int], trial:
     only_positives, start = has_only_positives(labels, positive), time.perf_counter()
     model = Model.fit(AgainstUnlabelled(method) if only_positives else method, network, known, seed)
     answers, seconds = model.predict(network).values, time.perf_counter() - start
-    nodes, truth = tested.nodes, tested.codes
     if only_positives:  # hidden positives are looked for among all the unlabelled nodes
-        others = unlabelled_sample(network, labels, len(network))
-        nodes, truth = np.r_[nodes, others], np.r_[truth, np.ones(len(others), int)]
-    scores = class_scores(truth, answers[nodes], positive)
-    if only_positives:
-        scores |= {"accuracy": None, "macro_f1": None}
-    return scores | {
-        "ranked_by": "accuracy" if positive is None else "average_precision",
+        nodes = np.r_[tested.nodes, unlabelled_sample(network, labels, len(network))]
+        is_other = np.arange(len(nodes)) >= len(tested)
+        found = class_scores(is_other.astype(int), answers[nodes], positive)
+        found |= {"accuracy": None, "macro_f1": None}
+    else:
+        found = scores(tested, answers[tested.nodes], positive)
+    if isinstance(tested, Tags) and positive is not None:
+        chance = answers[tested.nodes, positive]
+        of_tag = class_scores(tested.values[:, positive].astype(int), np.c_[1 - chance, chance], 1)
+        found |= {name: of_tag[name] for name in ("auc", "average_precision")}
+    return found | {
+        "ranked_by": MAIN_METRIC[labels.kind] if positive is None else "average_precision",
         "seconds": round(seconds, 5),
         "parameters": model.predictor.parameters,
     }

@@ -20,4 +20,4 @@ class Unvalidated(Method):
         if len(grid := method.grid(network, labels)) > 1:
             return method.fit(network, labels, seed)
         scores = next(iter(method.score(network, labels, grid, None, seed)))
-        return Fit(scores, np.full((len(labels), labels.class_count), np.nan, np.float32), grid[0])
+        return Fit(scores, np.full((len(labels), labels.width), np.nan, np.float32), grid[0])

@@ -22,7 +22,8 @@ from nodewise.cli.studies import (
     "--method",
     metavar="NAME,...",
     multiple=True,
-    help="Names from `nodewise methods`, or `all`.  [default: auto, svm-x, ctk-a, svm-l-ax, asvm-ax, sar-ax]",
+    help="Names from `nodewise methods`, or `all`.  [default: auto, svm-x, ctk-a, svm-l-ax, asvm-ax, sar-ax; "
+    "for tags and numbers auto, links-alone, features-alone, baseline]",
 )
 @click.option(
     "--rate",
@@ -37,7 +38,9 @@ from nodewise.cli.studies import (
     "--folds", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="Splits a run."
 )
 @click.option(
-    "--splits", type=EXISTING_FILE, help="Your own: a table of ids, then a column of train and test a split."
+    "--splits",
+    type=EXISTING_FILE,
+    help="Your own: ids, then a column of train, val and test a split, or masks named so.",
 )
 @click.option("--top", metavar="N,...", multiple=True, help="Try the N best features by chi-square.")
 @positive_option

@@ -56,8 +56,9 @@ from nodewise.cli.studies import check_table_output, earlier_results, listed, st
 @click.option(
     "--reach",
     type=click.FloatRange(0, 1, min_open=True),
-    metavar="ACCURACY",
-    help="Give the labels needed for this accuracy, such as 0.8.  [default: random's at the largest budget]",
+    metavar="SCORE",
+    help="Give the labels needed for this accuracy, F1 or R², such as 0.8.  "
+    "[default: random's at the largest budget]",
 )
 @study_options
 @report_option

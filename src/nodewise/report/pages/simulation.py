@@ -1,5 +1,7 @@
 """The report of ``simulate``."""
 
+from nodewise.evaluation.groups import NOUNS
+from nodewise.evaluation.metrics import MAIN_METRIC, METRICS
 from nodewise.evaluation.simulation import Simulation
 from nodewise.report import plots
 from nodewise.report.pages.parts import Figure, Page, Panel, Section, counted, table_of
@@ -12,7 +14,6 @@ _NEEDED = {
 }
 _SAMPLES = {
     "strategy": ("Strategy", ""),
-    "classes_found": ("Classes found", ".0%"),
     "divergence": ("Divergence", ".2f"),
     "kept": ("Kept", ".0%"),
 }
@@ -29,16 +30,17 @@ def simulation_page(simulation: Simulation) -> Page:
     page = Page(
         "Which nodes to label", headline.removesuffix("."), lead.strip(), warnings=simulation.warnings
     )
-    gains = mean_gains(simulation, simulation.curves())
+    gains, metric = mean_gains(simulation, simulation.curves()), METRICS[simulation.metric]
     page.figures = [
-        Figure(f"{100 * gain:+.1f} points", f"{name}, against random") for name, gain in gains.head(4).items()
+        Figure("+" * (gain > 0) + metric.gap(gain), f"{metric.name} of {name}, against random")
+        for name, gain in gains.head(4).items()
     ]
     page.sections = [_curves(simulation), _overall(simulation), _samples(simulation)]
     return page
 
 
 def _curves(simulation: Simulation) -> Section:
-    panels, needed = [], simulation.labels_needed()
+    panels, needed, metric = [], simulation.labels_needed(), METRICS[simulation.metric]
     for (network, method), rows in needed.groupby(["network", "method"], sort=False):
         where = f" on {network}" * (needed["network"].nunique() > 1) + f" with {method}"
         reading = (
@@ -46,15 +48,15 @@ def _curves(simulation: Simulation) -> Section:
         )
         plot = plots.learning_curves(simulation, str(network), str(method))
         fewest = rows.sort_values("labels", kind="stable").head(_MOST_STRATEGIES_LISTED)
-        reach = (
-            "Random selection got there at its last budget. A saving of 2 means half its labels; "
-            "a dash means never."
-        )
+        reach = "The target is random selection's score at its last budget. " * (simulation.reach is None)
+        reach += "A saving of 2 means half of random's labels. A dash means that the target was not reached."
         reach += f" These are the best {len(fewest)} of {len(rows)}." * (len(fewest) < len(rows))
         panels += [
-            Panel(f"Accuracy{where}", reading, plot),
+            Panel(f"{metric.title}{where}", reading, plot),
             Panel(
-                f"Labels needed to reach {rows['target'].iloc[0]:.0%}", reach, table=table_of(fewest, _NEEDED)
+                f"Labels needed to reach {metric.shown(rows['target'].iloc[0])}",
+                reach,
+                table=table_of(fewest, _NEEDED),
             ),
         ]
     return Section("Learning curves", panels)
@@ -71,7 +73,8 @@ def _overall(simulation: Simulation) -> Section:
         ),
         Panel(
             "How often was random beaten?",
-            "Each strategy counts once a budget. Direct strategies pick the nodes that a measure ranks; "
+            "Each strategy counts once a budget, and a tie is no win. "
+            "Direct strategies pick the nodes that a measure ranks; "
             "neighbour strategies pick nodes next to them.",
             table=table_of(families, _WINS),
         ),
@@ -90,13 +93,15 @@ def _overall(simulation: Simulation) -> Section:
 
 def _samples(simulation: Simulation) -> Section:
     panels, samples = [], simulation.samples()
+    groups = next(NOUNS[kind][1] for kind, metric in MAIN_METRIC.items() if metric == simulation.metric)
     for network, rows in samples.groupby("network", sort=False):
         first = rows[rows["labels"] == rows["labels"].min()].sort_values("divergence", kind="stable")
         title, alone = f"The first {counted(first['labels'].iloc[0], 'pick')}", len(rows) == len(samples)
-        table = table_of(first, _SAMPLES)
+        found = {"classes_found": (f"{groups.capitalize()} found", ".0%")}
+        table = table_of(first, {"strategy": _SAMPLES["strategy"]} | found | _SAMPLES)
         panels.append(Panel(title if alone else f"{title} on {network}", "", table=table, wide=alone))
     lead = (
-        "Divergence is 0 when the picks have the same mix of classes as the whole network. Kept is the "
+        f"Divergence is 0 when the picks have the same mix of {groups} as the whole network. Kept is the "
         "share of a neighbour strategy's draws that found a new node."
     )
     return Section("What the picked nodes were like", panels, lead)

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from os.path import commonprefix
 from typing import Any
 
 import matplotlib as mpl
@@ -11,9 +12,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from nodewise.compute.types import Array
+from nodewise.evaluation.metrics import Metric
 from nodewise.report.naming import shortened
 from nodewise.report.palette import ACCENT, CLASS_COLOURS, FAINT, INK, LINE, SOFT
 
@@ -71,7 +73,7 @@ def canvas(height: float = 3.3, width: float = WIDTH) -> Iterator[tuple[Plot, Ax
 def row_canvas(names: Sequence[Any], pitch: float = 0.32, length: int = 22) -> Iterator[tuple[Plot, Axes]]:
     """One named row for each of ``names``, from the top."""
     with canvas(0.75 + pitch * max(len(names), 1)) as (figure, axes):
-        axes.set_yticks(range(len(names)), [caption(name, length) for name in names], color=INK)
+        axes.set_yticks(range(len(names)), captions(names, length), color=INK)
         axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
         axes.grid(axis="x")
         yield figure, axes
@@ -82,8 +84,34 @@ def caption(name: Any, length: int = 22) -> str:
     return "".join(c if c.isprintable() else " " for c in shortened(name, length))
 
 
+def captions(names: Iterable[Any], length: int = 22) -> list[str]:
+    """Short names that still differ. Those that start alike lose what they share, or get a number."""
+    whole = [caption(name, len(str(name))) for name in names]
+    short = [caption(name, length) for name in whole]
+    for clash in {text for text in short if short.count(text) > 1}:
+        places = [at for at, text in enumerate(short) if text == clash]
+        shared = commonprefix([whole[at] for at in places])  # noqa: RUF071 (these are no paths)
+        start = shared.rfind(" ", max(len(shared) - length // 3, 0)) + 1 or max(len(shared) - 2, 0)
+        for at in places if len(whole[places[0]]) > length else ():
+            short[at] = caption(f"{shared[: length // 4]}…{whole[at][start:]}", length)
+    return [
+        f"{text} ({short[: at + 1].count(text)})" if short.count(text) > 1 else text
+        for at, text in enumerate(short)
+    ]
+
+
+def score_axis(axis: Any, metric: Metric) -> None:
+    axis.set_label_text(metric.title)
+    if metric.is_share:
+        in_percent(axis)
+
+
 def in_percent(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    """Call it once the data are drawn: no tick is put beyond 100%."""
+    ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*(ends := axis.get_view_interval())))
+    axis.set_major_locator(
+        FixedLocator(ticks[(ticks >= -1e-9) & (ticks <= min(max(ends), 1) + 1e-9)].tolist())
+    )
     axis.set_major_formatter(lambda share, _: f"{round(100 * share, 2) + 0:g}%")
 
 
@@ -111,8 +139,8 @@ def largest(sizes: Array, count: int = MOST_ROWS) -> Array:
 
 def share_matrix(shares: Array, names: Iterable[Any], rows: str, columns: str) -> Plot:
     """A class x class table of shares, shaded."""
-    captions = [caption(name, 16) for name in names]
-    count, slanted = len(captions), len(captions) * max(map(len, captions)) > 38
+    texts = captions(names, 18)
+    count, slanted = len(texts), len(texts) * max(map(len, texts)) > 38
     with canvas(min(1.3 + 0.55 * count, 3.9) + 0.5 * slanted) as (figure, axes):
         shades = LinearSegmentedColormap.from_list("share", ["#f3f5f8", ACCENT])
         axes.pcolormesh(shares, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=1.5)
@@ -122,8 +150,8 @@ def share_matrix(shares: Array, names: Iterable[Any], rows: str, columns: str) -
                 colour = "white" if share > 0.7 else INK
                 axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=colour)
         slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        axes.set_xticks(np.arange(count) + 0.5, captions, color=INK, **slant)
-        axes.set_yticks(np.arange(count) + 0.5, captions, color=INK)
+        axes.set_xticks(np.arange(count) + 0.5, texts, color=INK, **slant)
+        axes.set_yticks(np.arange(count) + 0.5, texts, color=INK)
         axes.set(ylim=(count, 0), ylabel=rows, xlabel=columns + " (% of the row)" * (count > 7))
         axes.tick_params(length=0)
         axes.spines["bottom"].set_visible(False)

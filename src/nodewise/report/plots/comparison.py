@@ -1,37 +1,24 @@
 """Methods against each other."""
 
 import numpy as np
-import pandas as pd
 
 from nodewise.errors import InputError
-from nodewise.evaluation.comparison import METRICS, Comparison
+from nodewise.evaluation.comparison import Comparison
 from nodewise.report.palette import ACCENT, FAINT, INK, LINE
-from nodewise.report.plots.canvas import Plot, canvas, caption, in_percent, row_canvas
-
-
-def title_of(metric: str) -> str:
-    return METRICS[metric][0].upper() + METRICS[metric][1:]
-
-
-def mean_accuracies(comparison: Comparison) -> "pd.Series[float]":
-    """Each method's mean over the data sets and feature counts that all were tried on, best first."""
-    cells = comparison.table().pivot(
-        index=["dataset", "features"], columns="method", values=comparison.metric
-    )
-    if (shared := cells.dropna()).empty:
-        raise InputError("No data set has results of all these methods. Select some that share one.")
-    return shared.mean().sort_values(ascending=False, kind="stable")
+from nodewise.report.plots.canvas import Plot, canvas, captions, row_canvas, score_axis
 
 
 def method_accuracies(comparison: Comparison) -> Plot:
-    """Each method's mean accuracy, over the single runs of one data set or the means of several."""
-    means, table = mean_accuracies(comparison), comparison.table()
-    singles = table if table["method"].duplicated().any() else comparison.to_frame()
+    """Each method's mean score, over the splits of one data set or the means of several."""
+    standings = comparison.standings
+    if (means := standings.means).empty:
+        raise InputError("No method has results on all these data sets. Select some that share one.")
+    singles = standings.scores[means.index].to_numpy()
     place = {method: at for at, method in enumerate(means.index)}
     with row_canvas(list(place), pitch=0.3 if len(place) > 5 else 0.5) as (figure, axes):
         axes.plot(
-            singles[comparison.metric],
-            singles["method"].map(place),
+            singles.ravel(),
+            np.tile(np.arange(len(means)), len(singles)),
             "o",
             color=FAINT,
             alpha=0.6,
@@ -41,10 +28,14 @@ def method_accuracies(comparison: Comparison) -> Plot:
         axes.plot(means, range(len(means)), "o", color=ACCENT, markersize=9, markeredgecolor="white")
         for at, mean in enumerate(means):
             axes.text(
-                1.02, at, f"{mean:.1%}", transform=axes.get_yaxis_transform(), va="center", weight="bold"
+                1.02,
+                at,
+                standings.metric.shown(mean),
+                transform=axes.get_yaxis_transform(),
+                va="center",
+                weight="bold",
             )
-        axes.set_xlabel(title_of(comparison.metric))
-        in_percent(axes.xaxis)
+        score_axis(axes.xaxis, standings.metric)
     return figure
 
 
@@ -60,13 +51,13 @@ def critical_difference(comparison: Comparison) -> Plot:
     first_row, better = 0.9 + 0.45 * len(groups), -(-count // 2)
     depth = first_row + better
     with canvas(1.0 + 0.26 * depth) as (figure, axes):
-        for at, (method, rank) in enumerate(ranks.items()):
+        for at, (method, rank) in enumerate(zip(captions(ranks.index, 16), ranks, strict=True)):
             side, edge, row = (-1, 1, at) if at < better else (1, count, count - 1 - at)
             axes.plot(
                 [rank, rank, edge], [0, first_row + row, first_row + row], color=FAINT, lw=1, clip_on=False
             )
             axes.annotate(
-                f"{caption(method, 16)} ({rank:.1f})",
+                f"{method} ({rank:.1f})",
                 (edge, first_row + row),
                 (5 * side, 0),
                 textcoords="offset points",

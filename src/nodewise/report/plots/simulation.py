@@ -5,56 +5,63 @@ from itertools import cycle
 import pandas as pd
 
 from nodewise.errors import InputError, did_you_mean
+from nodewise.evaluation.metrics import METRICS
 from nodewise.evaluation.simulation import STRUCTURE, Simulation
 from nodewise.report.palette import ACCENT, CLASS_COLOURS, FAINT, INK, WARN
-from nodewise.report.plots.canvas import Plot, by_labels, canvas, caption, in_percent, row_canvas
+from nodewise.report.plots.canvas import Plot, by_labels, canvas, captions, in_percent, row_canvas, score_axis
 
 _MOST_NAMED = 4
 
 
 def learning_curves(simulation: Simulation, network: str | None = None, method: str | None = None) -> Plot:
-    """Each strategy's accuracy by budget, on one network with one method: the first, unless named.
+    """Each strategy's score by budget, on one network with one method: the first, unless named.
 
     The few that are best overall are named. Random selection has a band of one standard deviation.
     """
     curves = _chosen(simulation, network, method).sort_values("labels")
     overall = mean_gains(simulation, simulation.curves()).index  # so that each keeps its colour in all plots
+    score = simulation.metric
     ranked = overall[overall.isin(curves["strategy"])]
     with canvas(3.9) as (figure, axes):
         for _, curve in curves[curves["strategy"].isin(ranked[_MOST_NAMED:])].groupby("strategy"):
-            axes.plot(curve["labels"], curve["accuracy"], color=FAINT, alpha=0.55, linewidth=0.8)
+            axes.plot(curve["labels"], curve[score], color=FAINT, alpha=0.55, linewidth=0.8)
         keys = {f"{len(ranked) - _MOST_NAMED} others": axes.lines[0]} if axes.lines else {}
         chance = curves[curves["strategy"].isin(_random(simulation)[:1])]
-        low, high = chance["accuracy"] - chance["spread"], chance["accuracy"] + chance["spread"]
+        low, high = chance[score] - chance["spread"], chance[score] + chance["spread"]
         axes.fill_between(chance["labels"], low, high.clip(upper=1), color=INK, alpha=0.07, linewidth=0)
-        (keys["random"],) = axes.plot(chance["labels"], chance["accuracy"], ".--", color=INK)
+        (keys["random"],) = axes.plot(chance["labels"], chance[score], ".--", color=INK)
         for name, colour, marker in reversed(list(zip(ranked[:_MOST_NAMED], CLASS_COLOURS, cycle("osD^")))):
             curve = curves[curves["strategy"] == name]
-            (keys[name],) = axes.plot(curve["labels"], curve["accuracy"], color=colour, marker=marker, ms=4.5)
+            (keys[name],) = axes.plot(curve["labels"], curve[score], color=colour, marker=marker, ms=4.5)
         names = list(reversed(keys))
-        figure.legend(
-            [keys[n] for n in names], [caption(n, 30) for n in names], loc="outside lower center", ncols=2
-        )
-        axes.set_ylabel("Accuracy")
+        figure.legend([keys[n] for n in names], captions(names, 30), loc="outside lower center", ncols=2)
         by_labels(axes, curves["labels"].unique().tolist())
         axes.grid(axis="y")
-        in_percent(axes.yaxis)
+        score_axis(axes.yaxis, METRICS[score])
     return figure
 
 
 def gains(simulation: Simulation, network: str | None = None, method: str | None = None) -> Plot:
     """Each strategy's mean gain over random selection; over all networks and methods unless named."""
-    points = 100 * mean_gains(simulation, _chosen(simulation, network, method, first=False))
+    metric = METRICS[simulation.metric]
+    points = (100 if metric.is_share else 1) * mean_gains(
+        simulation, _chosen(simulation, network, method, first=False)
+    )
     with row_canvas(list(points.index), pitch=0.22 if len(points) > 10 else 0.42, length=28) as (
         figure,
         axes,
     ):
         bars = axes.barh(range(len(points)), points, 0.62, color=[ACCENT if p > 0 else WARN for p in points])
-        axes.bar_label(bars, [f"{point:+.1f}".replace("-", "−") for point in points], padding=3, size=9)
+        axes.bar_label(
+            bars,
+            [f"{point:+.{1 if metric.is_share else 3}f}".replace("-", "−") for point in points],
+            padding=3,
+            size=9,
+        )
         axes.axvline(0, color=INK, linewidth=1)
         axes.use_sticky_edges = False
         axes.margins(x=0.2)
-        axes.set_xlabel("Points of accuracy above random")
+        axes.set_xlabel(f"{'Points of ' * metric.is_share}{metric.name} above random")
     return figure
 
 
