@@ -79,4 +79,5 @@ def test_candidates_need_tags_and_a_file_of_their_own():
     start = "classify edges.csv nodes.csv --target likes -o out.csv --candidates"
     assert "is for tags" in run(f"{start} other.csv", status=2)
     assert "the same output" in run(f"{start} ./out.csv", status=2)
+    assert "drop --cluster" in run(f"{start} other.csv --cluster local", status=2)
     assert not Path("out.csv").exists()

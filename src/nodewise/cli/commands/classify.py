@@ -43,6 +43,8 @@ def command(
     resolve_method(method)
     if candidates and Path(candidates).resolve() == Path(output).resolve():
         raise click.UsageError("--candidates and -o name the same output. Give each its own.")
+    if candidates and cluster:
+        raise click.UsageError("--candidates ranks all the nodes, so it runs on one machine: drop --cluster.")
     data.check_output(candidates)
     with opened(data, output, cluster, partitioned=True, report=report) as (network, labels):
         if candidates and not isinstance(classes_or_tags(network, labels), Tags):
