@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 # Test processes already fill the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -13,5 +14,19 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Interrupted jobs keep their journals in the user's cache directory."""
+    """Journals and texts' vectors go to the user's cache directory. Only downloaded models may stay there."""
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    os.environ.setdefault("HF_HOME", str(Path(cache) / "huggingface"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def text_model(_private_cache):
+    """The default sentence model, which is downloaded once."""
+    from nodewise.errors import InputError
+    from nodewise.text.model import TextModel
+
+    try:
+        return TextModel.of(True)
+    except InputError as error:
+        pytest.skip(str(error))

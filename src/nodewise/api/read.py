@@ -17,6 +17,8 @@ from nodewise.io.assemble.load import load
 from nodewise.io.databases.address import Address, is_url
 from nodewise.io.options import Options, keyword_of
 from nodewise.io.tables.cells import cells_of, spell
+from nodewise.text import DEFAULT_MODEL
+from nodewise.text.model import TextModel, TextModelLike
 from nodewise.validation.screening.leaks import find_leaks
 
 Conditions = str | Sequence[str] | Mapping[str, Any] | None
@@ -33,6 +35,7 @@ def read(
     id: str | None = None,
     ignore: str | Sequence[str] | None = None,
     roles: Mapping[str, str] | str | Sequence[str] | None = None,
+    text_model: TextModelLike = None,
     unlabelled: Any = None,
     as_classes: bool = False,
     as_numbers: bool = False,
@@ -73,6 +76,8 @@ def read(
         ignore: columns, or whole tables, that are not to be used.
         roles: what some columns are to be read as, as in ``{"zip": "category"}``: number, category, text,
             tokens, date, or link for one whose shared values join rows.
+        text_model: also read text columns, in any table, by their meaning: ``True``, the name of a
+            sentence model on the Hugging Face Hub, or a folder that holds one. Needs ``nodewise[text]``.
         unlabelled: values that mean "no label", besides an empty cell.
         as_classes: take every value of the target as a class, even if the values look like a measurement or
             like tags, or differ only in case.
@@ -102,6 +107,7 @@ def read(
             stays on the workers.
         scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
     """
+    text_model = _model_name(text_model)
     options, sources = _options(locals()), _label_sources(labels)
     if any(isinstance(source, GivenLabels) and source.as_classes for source in sources):
         options = replace(options, as_classes=True)
@@ -142,6 +148,8 @@ def _on_cluster(
             f"{option('features')}, {option('only')} and {option('edges_where')} run on one machine. "
             f"Apply them to the files first."
         )
+    if options.text_model:
+        raise InputError(f"{option('text_model')} runs on one machine. Leave out {option('cluster')}.")
     if Address.of(graph) or Address.of(nodes):
         raise InputError(f"A database is read on one machine. Leave out {option('cluster')}.")
     if len(options.targets) > 1:
@@ -157,6 +165,12 @@ def _on_cluster(
         from nodewise.cluster.reading import read_on_cluster
 
         return read_on_cluster(client, graph, nodes, labels, options, scratch)
+
+
+def _model_name(choice: Any) -> Any:
+    if isinstance(choice, bool):
+        return DEFAULT_MODEL if choice else None
+    return choice.name if isinstance(choice, TextModel) else choice
 
 
 def _label_sources(labels: Any) -> list[Any]:

@@ -166,4 +166,7 @@ def _flag(field: Field[Any]) -> Callable[[Command], Command]:
         return click.option(flag, is_flag=True, default=field.default, help=about["help"])
     kind = click.Choice(about["choices"], case_sensitive=False) if about.get("choices") else None
     # Every repeat is passed on, so that a second value is refused where click would keep the last.
-    return click.option(flag, keyword, type=kind, metavar=about["metavar"], multiple=True, help=about["help"])
+    alone: dict[str, Any] = {"is_flag": False, "flag_value": about["alone"]} if about.get("alone") else {}
+    return click.option(
+        flag, keyword, type=kind, metavar=about["metavar"], multiple=True, help=about["help"], **alone
+    )

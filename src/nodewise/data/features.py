@@ -24,6 +24,7 @@ from nodewise.data.values import (
     required_numbers,
 )
 from nodewise.errors import InputError, did_you_mean, option
+from nodewise.text.model import TextModel
 
 _log = logging.getLogger("nodewise")
 
@@ -38,6 +39,8 @@ class Matrix:
     """The path to the rows that it describes, such as ``authorship > papers``. Empty for a node's own."""
     kind: Literal["given", "aggregates", "terms"] = "given"
     """Aggregates are dense, with NaN for a gap. Terms are sparse counts."""
+    text_model: TextModel | None = None
+    """If the rows are the meanings of texts, what made them. A node without text has NaN."""
 
     @staticmethod
     def of(values: Any) -> "Matrix":
@@ -100,6 +103,11 @@ class Features:
         return _own_name(name, list(self.columns))
 
     @property
+    def text_model(self) -> TextModel | None:
+        """The sentence model that some of the matrices came from."""
+        return next((matrix.text_model for matrix in self.matrices if matrix.text_model), None)
+
+    @property
     def row_count(self) -> int:
         if self.table is not None:
             return len(self.table)
@@ -120,7 +128,7 @@ class Features:
 
     def __str__(self) -> str:
         count = len(self.columns) - len(self.named(Role.IGNORED, Role.LINK))
-        count += sum(matrix.values.shape[1] for matrix in self.matrices)
+        count += sum(matrix.values.shape[1] for matrix in self.matrices if not matrix.text_model)
         return f"{count:,} feature column{'s' * (count > 1)}" if count else "no features"
 
 

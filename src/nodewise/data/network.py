@@ -16,8 +16,10 @@ from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data.adjacency import clean_adjacency, with_unit_weights
 from nodewise.data.features import Features
 from nodewise.data.mask import Mask
+from nodewise.data.meaning import with_meanings
 from nodewise.data.relations import LINKS, Arcs, Relation
 from nodewise.errors import InputError
+from nodewise.text.model import TextModel, TextModelLike
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
@@ -42,6 +44,7 @@ class Network:
         relations: further ways in which the nodes are linked, by name, such as through a shared device.
         times: when each node came to be, in seconds. A node may then see only earlier ones: the
             adjacency must be empty, and the relations must keep that rule.
+        text_model: also read text columns by their meaning: ``True``, a model's name, or a folder.
         reading: what was understood of the input; ``nodewise.read`` supplies it.
     """
 
@@ -67,6 +70,7 @@ class Network:
         roles: dict[str, str] | None = None,
         relations: Mapping[str, Relation] | None = None,
         times: Array | None = None,
+        text_model: TextModelLike = None,
         reading: Any = None,
     ) -> None:
         if isinstance(adjacency, pd.DataFrame) and set(adjacency.index) == set(adjacency.columns):
@@ -74,9 +78,8 @@ class Network:
             adjacency = adjacency[adjacency.index]
         self.adjacency: Sparse = clean_adjacency(adjacency, directed)
         self._index = _as_index(ids, len(self))
-        self._set_up(
-            LocalRows(len(self)), directed, Features.of(features, self._index, roles), only, group, reading
-        )
+        features = with_meanings(Features.of(features, self._index, roles), TextModel.of(text_model))
+        self._set_up(LocalRows(len(self)), directed, features, only, group, reading)
         self.other_relations = dict(relations or {})
         if times is not None:
             self.times = _as_times(times, self.adjacency)

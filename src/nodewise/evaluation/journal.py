@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from nodewise.compute.user_cache import cache_folder
 from nodewise.errors import InputError
 
 _HEADER = '{"nodewise journal": 1}\n'
@@ -54,9 +55,7 @@ def open_journal(path: str | os.PathLike[str] | None, job: str) -> Iterator[Jour
             yield Journal(file)
         return
     try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nodewise" / "runs"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = (folder / f"{job}.jsonl").open("a+", encoding="utf-8")
+        file = (cache_folder("runs") / f"{job}.jsonl").open("a+", encoding="utf-8")
     except (OSError, RuntimeError):  # no home to write to
         yield Journal(None)
         return

@@ -4,12 +4,13 @@ from dataclasses import Field, dataclass, field
 from typing import Any
 
 from nodewise.io.formats import GRAPH_FORMATS
+from nodewise.text import DEFAULT_MODEL
 
 
-def _text(metavar: str, help: str, choices: tuple[str, ...] = ()) -> Any:
-    return field(
-        default=None, metadata={"kind": "text", "metavar": metavar, "help": help, "choices": choices}
-    )
+def _text(metavar: str, help: str, choices: tuple[str, ...] = (), alone: str | None = None) -> Any:
+    """``alone`` is what the flag means without a value, if it may go without."""
+    about = {"kind": "text", "metavar": metavar, "help": help, "choices": choices, "alone": alone}
+    return field(default=None, metadata=about)
 
 
 def _texts(metavar: str, help: str) -> Any:
@@ -40,6 +41,11 @@ class Options:
     )
     roles: tuple[str, ...] = _texts(
         "COLUMN=ROLE", "Read a column as a number, category, text, tokens, date or link. Repeatable."
+    )
+    text_model: str | None = _text(
+        "[NAME|FOLDER]",
+        f"Also read text by its meaning. The model is downloaded once.  [alone: {DEFAULT_MODEL}]",
+        alone=DEFAULT_MODEL,
     )
     unlabelled: tuple[str, ...] = _texts("VALUE", "A value that means no label, as an empty cell does.")
     as_classes: bool = _switch(

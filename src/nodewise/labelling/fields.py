@@ -32,7 +32,9 @@ def fields(network: Network, node: int) -> list[tuple[str, str]]:
         marked = ", ".join(column for column, text in found if text == "1")
         found = [field for field in found if field[1] not in ("0", "1")][:_MOST_FIELDS]
         found += [("columns that are 1", shortened(marked, _LONGEST_VALUE))] * bool(marked)
-    entries = (_largest_entries(matrix, node) for matrix in network.features.matrices)
+    entries = (
+        _largest_entries(matrix, node) for matrix in network.features.matrices if not matrix.text_model
+    )
     return found + [("features", text) for text in entries if text]
 
 

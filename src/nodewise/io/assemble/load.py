@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from nodewise.data import GivenLabels, Network
 from nodewise.data.features import Matrix
+from nodewise.data.meaning import with_meanings
 from nodewise.errors import InputError
 from nodewise.io import store
 from nodewise.io.assemble import given_labels, label_columns
@@ -18,7 +19,7 @@ from nodewise.io.assemble.node_columns import Joined, NodeColumns
 from nodewise.io.assemble.node_table import Keyed, keyed, merged
 from nodewise.io.assemble.nodes import Nodes, all_nodes, naming_column, original_ids, row_orders, to_predict
 from nodewise.io.assemble.other_tables import Extended, extend
-from nodewise.io.assemble.summary import Reading, label_facts
+from nodewise.io.assemble.summary import Reading, label_facts, text_facts
 from nodewise.io.databases.folder import files_of
 from nodewise.io.databases.source import open_source
 from nodewise.io.graphs.graph import Graph
@@ -30,6 +31,7 @@ from nodewise.io.schema.root import around_graph, arrange
 from nodewise.io.tables.cells import counted
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
+from nodewise.text.model import TextModel
 
 
 def load(
@@ -44,6 +46,7 @@ def load(
 ) -> tuple[Network, GivenLabels]:
     """With the ``recipe`` of an earlier reading, other tables give the same blocks and columns as then."""
     notes: list[str] = []
+    text_model = TextModel.of(None if own_columns_only else options.text_model)
     stores = [path for source in label_sources if (path := as_path(source)) and store.is_store(path)]
     sheets = [
         read_table(source, "labels", options) for source in label_sources if as_path(source) not in stores
@@ -90,8 +93,8 @@ def load(
         extended = Extended(features, links)
     else:
         node_rows = columns.as_table(ids, nodes.listed)
-        extended = extend(arranged, node_rows, features, links, labels.name, options, recipe)
-    features, links = extended.features, extended.links
+        extended = extend(arranged, node_rows, features, links, labels.name, options, recipe, text_model)
+    features, links = with_meanings(extended.features, text_model), extended.links
 
     tables = [graph.edges, *(part.rows.table for part in joined), *(source.table for source in sources)]
     tables += [entity.table for entity in arranged.others.values()]
@@ -106,6 +109,7 @@ def load(
         "matrices": [
             f"{origin}: {counted(matrix.values.shape[1], 'feature')}" for origin, matrix in matrices
         ],
+        **text_facts(features, extended.recipe, text_model),
         "encodings": {table.origin: table.encoding for table in tables if table.encoding},
         "notes": notes,
     }

@@ -30,6 +30,7 @@ from nodewise.io.tables.cells import counted
 from nodewise.io.tables.conditions import rows_where
 from nodewise.io.tables.names import fold, match_column
 from nodewise.io.tables.table import Table
+from nodewise.text.model import TextModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ def extend(
     label_name: str,
     options: Options,
     recipe: Recipe | None = None,
+    text_model: TextModel | None = None,
 ) -> Extended:
     """``nodes`` has the ids and then the columns of ``features``. ``links`` are those of a graph, if any."""
     ids = nodes.columns[0]
@@ -90,7 +92,8 @@ def extend(
             roles_read(schema, planned),
             types,
         )
-    reduction = reduce(schema, clock, recipe.plan, [(e, recipe.edge_types.get(e.name)) for e in direct], ids)
+    typed = [(edges, recipe.edge_types.get(edges.name)) for edges in direct]
+    reduction = reduce(schema, clock, recipe.plan, typed, ids, text_model)
     facts = table_facts(schema, clock, reduction)
     roles = dict(features.columns)
     for key in schema.keys_from(schema.root):

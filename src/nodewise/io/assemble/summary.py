@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from nodewise.data import GivenLabels
+from nodewise.data.columns import Role
+from nodewise.data.features import Features
 from nodewise.errors import option
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.options import Options
@@ -18,6 +20,9 @@ from nodewise.io.reduce.facts import table_lines
 from nodewise.io.reduce.recipe import Recipe
 from nodewise.io.reduce.related import RelatedRows, RelatedTable
 from nodewise.io.tables.cells import counted
+from nodewise.text.model import TextModel
+
+_FEW_LABELS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,6 +88,7 @@ class Reading:
         ]
         lines += [("" if at else "Columns", text) for at, text in enumerate(roles + facts["matrices"])]
         lines += table_lines(facts) if "tables" in facts else []
+        lines += [("Text", text) for text in _about_text(facts)]
         lines.append(("Labels", _labels_in_words(facts) if facts["labelled"] else "none"))
         if others := [
             f"{path}: {name}"
@@ -113,6 +119,29 @@ def label_facts(labels: GivenLabels, kind: str) -> dict[str, Any]:
         "numbers": numbers,
         "only_positives": labels.only_positives,
     }
+
+
+def text_facts(features: Features, recipe: Recipe | None, model: TextModel | None) -> dict[str, Any]:
+    others = {} if recipe is None else recipe.roles
+    far = [
+        f"{table}.{name}"
+        for table, roles in others.items()
+        for name in roles
+        if roles[name].role == Role.TEXT
+    ]
+    return {"text_columns": features.named(Role.TEXT) + far, "text_model": model and model.name}
+
+
+def _about_text(facts: dict[str, Any]) -> list[str]:
+    columns, model = _listed(facts.get("text_columns", ())), facts.get("text_model")
+    if model and not columns:
+        remedy = option("roles", "COLUMN=text")
+        return [f"no column was read as text, so the model is not used; name one with {remedy}"]
+    if model:
+        return [f"{columns}: by words, and by meaning with {model}"]
+    if columns and facts["labelled"] < min(_FEW_LABELS, facts["nodes"] / 2):
+        return [f"{columns}: by words only; with few labels, {option('text_model', True)} often does better"]
+    return []
 
 
 def _labels_in_words(facts: dict[str, Any]) -> str:

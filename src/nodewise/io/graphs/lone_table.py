@@ -24,6 +24,8 @@ def is_node_table(table: Table, options: Options, has_labels: bool) -> bool:
     target = None if options.target is None else match_column(options.target, table.names)
     if target is not None and not has_labels:
         return ends is None or not (target in ends or is_place(options.target or ""))
+    if ends is None and _describes_rows_in_words(table, options):
+        return True
     if ends is not None or len(table.names) < 3 or not (options.id or is_id_name(table.names[0])):
         return False
     pair = end_columns(table, options)
@@ -36,6 +38,18 @@ def is_node_table(table: Table, options: Options, has_labels: bool) -> bool:
         _FEW_VALUES, len(table) / 3
     )
     return measured or similarity(one, other) < 0.3
+
+
+def _describes_rows_in_words(table: Table, options: Options) -> bool:
+    """Whether what would be an edge's end is a text: an id and a title, or any text for a text model."""
+    named_id = is_id_name(table.names[0]) and _has_ids(table, options)
+    if not (options.text_model or (named_id and len(table.names) == 2)):
+        return False
+    if len(table.names) == 1:
+        return True
+    one, other = (sampled_values(table, at) for at in end_columns(table, options))
+    words = max(sum(len(value.split()) for value in end) / max(len(end), 1) for end in (one, other))
+    return words >= (1.5 if options.text_model else 3) and similarity(one, other) < 0.3
 
 
 def _has_ids(table: Table, options: Options) -> bool:

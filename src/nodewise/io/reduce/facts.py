@@ -34,7 +34,9 @@ def table_facts(schema: Schema, clock: Clock | None, reduction: Reduction) -> di
         "shared_values": [str(key) for key in schema.keys if key.origin == "shared"],
         "times": times,
         "blocks": [
-            {"block": m.block, "kind": m.kind, "columns": m.values.shape[1]} for m in reduction.matrices
+            {"block": m.block, "kind": m.kind, "columns": m.values.shape[1]}
+            for m in reduction.matrices
+            if not m.text_model
         ],
         "relations": list(reduction.relations),
         "dated_tables": reduction.dated_tables,

@@ -20,12 +20,13 @@ from nodewise.io.reduce.gather import Gathered, Gatherer
 from nodewise.io.reduce.paths import Path, is_nested, path_name, split
 from nodewise.io.reduce.plan import Planned, block_path, kin_key
 from nodewise.io.reduce.related import RelatedTable
-from nodewise.io.reduce.terms import MAX_ENTRIES, far_terms, prefixed, used_columns
+from nodewise.io.reduce.terms import MAX_ENTRIES, far_meanings, far_terms, prefixed, used_columns
 from nodewise.io.reduce.typed_edges import Edges, TypedEdges
 from nodewise.io.schema.clock import Clock
 from nodewise.io.schema.schema import Schema
 from nodewise.io.tables.cells import take
 from nodewise.progress import track
+from nodewise.text.model import TextModel
 
 MAX_RELATIONS = 12
 UNWEIGHTED = "links without weights"
@@ -46,6 +47,7 @@ def reduce(
     plan: Sequence[Planned],
     edges: Sequence[tuple[Edges, str | None]],
     ids: Cells,
+    text_model: TextModel | None = None,
 ) -> Reduction:
     """``edges`` are the tables of edges between the nodes, each with its column of types."""
     gatherer, result = Gatherer(schema, clock), Reduction()
@@ -61,6 +63,10 @@ def reduce(
             reach = found.reach(len(far))
             reached[kin_key(path)] += [(path, reach)] * planned.reach
             result.matrices += filter(None, [far_terms(reach, far, planned.terms, path_name(schema, path))])
+            if text_model is not None:
+                result.matrices += far_meanings(
+                    reach, far, planned.terms, path_name(schema, path), text_model
+                )
         _describe(schema, clock, path, found, result)
     result.matrices[:0] = [
         Matrix(np.column_stack(list(block.values())), tuple(block), block=name, kind="aggregates")

@@ -1,20 +1,23 @@
-"""Sparse counts of what a path reaches: the far rows themselves, or the words and categories in them."""
+"""What a path reaches: counts of the far rows, of their words and categories, and their texts' meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.types import Array, Sparse
 from nodewise.data.arrow import Cells
 from nodewise.data.columns import Role
 from nodewise.data.features import Matrix
+from nodewise.data.meaning import meaning_matrix
 from nodewise.data.tokens import count_pairs, split_terms
 from nodewise.data.values import as_series
 from nodewise.io.schema.entity import Entity
 from nodewise.io.tables.cells import as_text, is_list
+from nodewise.text.model import TextModel
 
 MAX_ENTRIES = 30_000_000
 """In one block."""
@@ -54,6 +57,17 @@ def far_terms(reach: Sparse, far: Entity, columns: Sequence[str], path: str) -> 
     counts = sp.hstack(parts, format="csr")
     counts.sort_indices()
     return Matrix(counts, tuple(names), block=f"{path} ({', '.join(columns[:3])})", kind="terms")
+
+
+def far_meanings(
+    reach: Sparse, far: Entity, columns: Sequence[str], path: str, model: TextModel
+) -> Iterator[Matrix]:
+    """For each text column, the direction of the mean of the texts that each node reaches."""
+    visits, used = used_columns(reach)
+    for column in columns:
+        if far.role(column).role == Role.TEXT:
+            vectors = model.embed(as_text(far.cells(column)).take(used).to_pylist())
+            yield meaning_matrix(f"{path}.{column}", unit_rows(visits @ vectors), model)
 
 
 def _terms_in(far: Entity, column: str) -> tuple[Array, Array, Cells]:
