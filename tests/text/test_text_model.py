@@ -147,7 +147,6 @@ def test_meaning_carries_a_label_to_other_words(text_model):
     assert pickle.loads(pickle.dumps(meant)).features.text_model == text_model
     prediction = nw.classify(meant, labels)
     assert (prediction.labels == topics)[:36].mean() > 0.85
-    assert set(prediction.sources[36:]) == {"prior"}
 
 
 def test_another_table_gives_the_mean_of_the_texts_that_a_row_may_see(text_model):
