@@ -14,19 +14,15 @@ from nodewise.data import Labels
 from nodewise.data.targets.losses import Multinomial
 from nodewise.methods.auto import evidence, process
 from nodewise.methods.auto.attribution import column_effects
-from nodewise.methods.auto.boosting import boost
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.stack import Posterior, Prior, joint_prior
 from nodewise.validation.splitters import Folds
+from nodewise.views.kernels.of_links import diffusion_views
 from nodewise.views.kernels.steps import Resolution
-from nodewise.views.kernels.view import DenseView, gram
+from nodewise.views.kernels.view import DenseView, gram, matern_views
 
 FULL = Resolution(128, half_precision=False)
-
-
-def classes(codes):
-    return Labels(np.arange(len(codes)), codes, np.arange(codes.max() + 1), origins=np.zeros(len(codes)))
 
 
 def planned(**changes):
@@ -60,6 +56,7 @@ def wordy():
 def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form):
     network, masked = wordy
     views, labels = all_views(network, FULL), masked.target
+    views += [*matern_views(views), *diffusion_views()]
     if form == "primal":
         views = [view for view in views if isinstance(view, DenseView)]
     weights = np.random.default_rng(0).uniform(0.05, 0.5, (1, len(views) + 1))
@@ -71,9 +68,7 @@ def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form)
         dual=form != "primal",
     )
     scores = solution.scores(network, views, labels.nodes)
-    kernel = 1 + sum(
-        w * gram(v.coordinates(network, np.arange(150))) for v, w in zip(views, weights[0], strict=False)
-    )
+    kernel = 1 + sum(w * v.kernel(network, np.arange(150))() for v, w in zip(views, weights[0], strict=False))
     for fold, hidden in enumerate(masked.hidden.T):
         seen, prior = labels[~hidden], masked.priors[fold]
         covariance = kernel[np.ix_(seen.nodes, seen.nodes)] + (weights[0, -1] + 1e-3) * np.eye(len(seen))
@@ -132,15 +127,6 @@ def test_the_stack_equals_a_general_optimiser_with_and_without_a_fold():
     np.testing.assert_allclose((found.without(fold) - whole) / 2, without - whole, atol=0.01)
 
 
-def test_trees_find_an_interaction_and_leave_noise_alone():
-    rng = np.random.default_rng(0)
-    values, flat = rng.standard_normal((1200, 4), np.float32), np.zeros((600, 2), np.float32)
-    codes = ((values[:, 0] > 0.3) ^ (values[:, 1] > -0.3)).astype(int)
-    forest, _ = boost(values[:600], flat, classes(codes[:600]), 0)
-    assert np.mean(forest(values[600:]).argmax(axis=1) == codes[600:]) > 0.9
-    assert boost(values[:600], flat, classes(rng.permutation(codes[:600])), 0)[0] is None
-
-
 def test_a_hidden_label_has_no_say_in_its_own_answer():
     adjacency, features, _ = planted(nodes=600)
     network, gaps = nw.Network(adjacency, features), []
@@ -197,6 +183,8 @@ def test_many_classes():
         {"weights_by_fold": False},
         {"trees": False},
         {"most_steps": 0},
+        {"matern_kernels": True, "diffusion_kernels": True},
+        {"fine_embedding": True},
         {"folds": 3, "folds_at_once": 1},
         {"resolution": Resolution(32, True), "dual": False, "weights_by_fold": False, "folds_at_once": 2},
     ],
@@ -283,3 +271,20 @@ def test_the_number_of_terms_can_tell_the_class():
     words = sp.csr_array(rng.random((600, 3000)) < np.where(truth, 0.004, 0.012)[:, None])
     prediction = nw.classify(nw.Network(sp.csr_array((600, 600)), words), some_labels(truth, 100))
     assert np.mean(prediction.labels == truth) > 0.93
+
+
+@pytest.mark.parametrize(("within", "across", "power"), [(10, 1, 1), (1, 10, -1)])
+def test_weights_are_taken_for_strengths_or_for_distances(within, across, power):
+    adjacency, _, truth = planted(nodes=900, alike=0.55, degree=12)
+    edges = sp.triu(adjacency).tocoo()
+    edges.data = np.where(truth[edges.row] == truth[edges.col], within, across) * 1.0
+    prediction = nw.classify(nw.Network(edges), some_labels(truth, 150))
+    assert prediction.model.linking.power == power
+    assert np.mean(prediction.labels == truth) > 0.9
+
+
+def test_wild_weights_that_say_nothing_are_dropped():
+    adjacency, _, truth = planted(nodes=900, alike=0.75)
+    edges = sp.triu(adjacency).tocoo()
+    edges.data = np.random.default_rng(0).lognormal(0, 3, edges.nnz)
+    assert accuracy(nw.Network(edges), truth, 150) > accuracy(nw.Network(adjacency), truth, 150) - 0.02

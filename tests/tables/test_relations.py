@@ -110,10 +110,18 @@ def test_an_undirected_graph_describes_both_ends(columns):
     assert columns(network)["sum of edges.amount"].to_dict() == {"a": 41, "b": 19, "c": 14, "d": 52}
 
 
-def test_signs_and_bare_links_are_relations(dense):
+def test_signs_are_relations(dense):
     network, _ = nw.read(pd.DataFrame({"source": list("abc"), "target": list("bcd"), "weight": [2, -1, 6]}))
     assert network.edge_count == 2
     assert np.argwhere(dense(network, network.relations["negative edges"])).tolist() == [[1, 2], [2, 1]]
-    np.testing.assert_array_equal(
-        dense(network, network.relations["links without weights"]), network.adjacency.toarray() > 0
-    )
+
+
+@pytest.mark.parametrize("method", ["auto", "ctk-a"])
+def test_rows_that_share_a_value_pass_their_labels_on(method):
+    devices = np.arange(600) // 6
+    rows = pd.DataFrame({"id": range(600), "device": [f"D{device}" for device in devices]})
+    truth = np.random.default_rng(0).integers(2, size=100)[devices]
+    network, _ = nw.read(rows, id="id", roles={"device": "link"})
+    prediction = nw.classify(network, {node: truth[node] for node in range(594) if node % 3 == 0}, method)
+    assert (prediction.labels == truth)[:594].all()
+    assert method == "auto" or set(prediction.sources[594:]) == {"prior"}

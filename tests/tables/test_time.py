@@ -7,6 +7,7 @@ import pytest
 import nodewise as nw
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.example import shop as make_shop
+from nodewise.validation.splitters import Forward
 
 START = pd.Timestamp("2024-01-01")
 
@@ -179,3 +180,27 @@ def test_dates_that_cannot_be_compared_are_no_way_round(days, message):
     }
     with pytest.raises(nw.InputError, match=message):
         nw.read(tables, table="users", time="users.at")
+
+
+def test_folds_run_forward_and_keep_equal_times_together():
+    times = np.random.default_rng(0).integers(40, size=500).astype(float)
+    folds = Forward(times).folds(10, 0)
+    assert folds.size > 5
+    assert folds.tested.sum(axis=1).max() == 1
+    for hidden, tested in zip(folds.hidden.T, folds.tested.T, strict=True):
+        assert times[~hidden].max() < times[tested].min()
+
+
+def test_older_labels_without_time_promise_no_precision():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"id": range(900), "joined": pd.date_range("2020-01-01", periods=900)})
+    rows["size"] = rng.standard_normal(900)
+    truth = np.where(rows["size"] + 0.4 * rng.standard_normal(900) > 0, "big", "small")
+    labels = dict(enumerate(truth[:600]))
+    blind = nw.classify(nw.read(rows, id="id")[0], labels, precision=0.8)
+    assert "may have seen the future" in str(blind)
+    assert blind.summary()["acceptance"]["accepted"] == 0
+    timed = nw.classify(nw.read(rows, id="id", time="joined")[0], labels, precision=0.8)
+    assert "each predicted from earlier ones only" in str(timed)
+    assert "future" not in str(timed)
+    assert timed.summary()["acceptance"]["accepted"] > 200

@@ -98,12 +98,15 @@ def _of_classes(
     ranking = (
         None if sought is None else _ranking(network, answers, assessment, sought, question.only_positives)
     )
+    accept_from = None
+    if precision is not None:
+        accept_from = np.inf if question.screening.hindsight else acceptance_threshold(assessment, precision)
     decisions = Decisions(
         question.target.classes,
         positive=sought,
         flag_from=0.5 if ranking is None else ranking.threshold,
         sets=None if coverage is None else set_rule(assessment, coverage),
-        accept_from=None if precision is None else acceptance_threshold(assessment, precision),
+        accept_from=accept_from,
         ordered=question.target.ordered,
     )
     return ClassPrediction(network, question, name, model, answers, assessment, decisions, ranking, precision)

@@ -62,3 +62,11 @@ def with_unit_weights(adjacency: Sparse) -> Sparse:
         relative = weights / weights.max()
         scaled.data = np.maximum(relative / relative.mean(dtype=np.float64), 1e-12).astype(np.float32)
     return scaled
+
+
+def raised(adjacency: Sparse, power: int) -> Sparse:
+    """The weights to a power. Inverses are softened, so that one tiny distance does not outweigh the rest."""
+    weights = (
+        adjacency.data + (power < 0) * np.median(adjacency.data) / 4 if adjacency.nnz else adjacency.data
+    )
+    return sp.csr_array((weights**power, adjacency.indices, adjacency.indptr), adjacency.shape)

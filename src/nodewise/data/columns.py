@@ -20,6 +20,7 @@ LISTS = (list, tuple, set, frozenset, np.ndarray)
 _JUDGED_ROWS = 20_000
 _NAMED_AS_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)($|\W)|^unnamed)|[a-z](Id|ID)$")
 _LAYOUT = {"x", "y", "z", "r", "g", "b", "size", "color", "colour"}
+_COLOUR_CODE = r"(?i)#[\da-f]{3,8}$|(rgb|hsl)a?\(|\W?\d+, ?\d+, ?\d+"
 
 
 class Role(StrEnum):
@@ -88,16 +89,20 @@ def _as_tokens(cell: Any) -> list[str] | None:
     return None if pd.isna(cell) else [str(cell)]
 
 
-def layout_columns(names: list[str]) -> list[str]:
-    """The columns that a drawing program added. Alone, ``x`` or ``size`` may well be a measurement."""
-    folded = {name.casefold() for name in names}
-    drawn = {"x", "y"} <= folded and ({"r", "g", "b"} <= folded or bool({"size", "color", "colour"} & folded))
-    return [name for name in names if name.casefold() in _LAYOUT] if drawn else []
+def layout_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that a drawing program added. Only its colours tell them from measurements."""
+    folded = {name.casefold(): name for name in table.columns.tolist()}
+    colours = (table[folded[name]].dropna().head(50) for name in ("color", "colour") if name in folded)
+    drawn = {"x", "y"} <= set(folded) and (
+        {"r", "g", "b"} <= set(folded)
+        or any(cells.astype(str).str.match(_COLOUR_CODE).all() for cells in colours)
+    )
+    return [name for name in table.columns if name.casefold() in _LAYOUT] if drawn else []
 
 
 def roles_of(table: pd.DataFrame, chosen: Mapping[str, Role] | None = None) -> dict[str, Column]:
     """The role of every column, found or ``chosen``. A sample of the rows gives the same answer as a rule."""
-    layout = layout_columns(list(table.columns))
+    layout = layout_columns(table)
     roles = dict.fromkeys(layout, ignored("layout"))
     # A bag of words has thousands of 0/1 columns, which are quicker to judge together.
     small = table.select_dtypes([np.int8, np.uint8]).drop(columns=layout, errors="ignore")

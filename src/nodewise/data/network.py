@@ -6,18 +6,18 @@ import html
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from nodewise.compute.rows.partitions import LocalRows, Rows
 from nodewise.compute.types import Array, Block, Sparse
-from nodewise.data.adjacency import clean_adjacency, with_unit_weights
+from nodewise.data.adjacency import clean_adjacency, raised, with_unit_weights
 from nodewise.data.features import Features
 from nodewise.data.mask import Mask
 from nodewise.data.meaning import with_meanings
-from nodewise.data.relations import LINKS, Arcs, Relation
+from nodewise.data.relations import LINKS, MAIN, Arcs, Relation, Sum
 from nodewise.errors import InputError
 from nodewise.text.model import TextModel, TextModelLike
 
@@ -25,6 +25,15 @@ Options = ParamSpec("Options")
 Result = TypeVar("Result")
 
 _PAIRS_A_NODE, _MOST_PAIRS = 100, 20_000_000
+
+
+class Linking(NamedTuple):
+    """How a method takes the links."""
+
+    power: int = 1
+    """Of the weights: 0 drops them, and -1 takes them for distances."""
+    flattened: bool = False
+    """Whether the other relations become direct links, for a method that knows only those."""
 
 
 class Network:
@@ -50,6 +59,7 @@ class Network:
 
     on_one_machine = True
     mask = Mask()
+    linking = Linking()
     times: Array | None = None
     other_relations: Mapping[str, Relation] = MappingProxyType({})
     """Those that do not follow from the adjacency."""
@@ -146,6 +156,16 @@ class Network:
             relations |= {"outgoing": arcs, "incoming": arcs.transposed}
         return relations | dict(self.other_relations)
 
+    def relation(self, name: str = MAIN) -> Relation:
+        if name != MAIN:
+            return self.relations[name]
+        others = tuple(self.other_relations.values())
+        return Sum(others) if others and not self.edge_count else self.relations[LINKS]
+
+    @property
+    def is_linked(self) -> bool:
+        return bool(self.edge_count or self.other_relations)
+
     @functools.cached_property
     def approximate_adjacency(self) -> Sparse:
         """The direct links, and a bounded sample of the pairs in other relations, each with a mean of 1.
@@ -215,6 +235,20 @@ class Network:
             masked.mask, masked.unmasked, whole.cache = mask, whole, self.cache
             self._masked = masked
         return self._masked
+
+    def with_linking(self, linking: Linking) -> "Network":
+        """The network with its links taken in another way. It is kept, with its views."""
+
+        def relinked() -> Network:
+            other = copy.copy(self)
+            for derived in ("arcs", "reversed_arcs", "links", "relations", "approximate_adjacency", "_bare"):
+                vars(other).pop(derived, None)
+            if linking.flattened:
+                other.adjacency, other.other_relations = self.approximate_adjacency, {}
+            other.adjacency, other.linking = raised(other.adjacency, linking.power), linking
+            return other
+
+        return self if linking == self.linking else self.cache.get(linking, relinked)
 
     def grouped_by(self, column: str) -> "Network":
         """The same network, with its views, and with ``column`` as its ``group``."""

@@ -8,6 +8,8 @@ from nodewise.compute.types import Array, Block, Sparse
 
 LINKS = "links"
 """The relation that every network has: all its links, without direction."""
+MAIN = "main"
+"""Stands for the direct links or, in a network without any, for all its other relations together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,10 @@ class Relation(ABC):
     @abstractmethod
     def transposed(self) -> "Relation": ...
 
+    @property
+    def is_symmetric(self) -> bool:
+        return self.transposed is self
+
     @abstractmethod
     def neighbours(self, node: int) -> list[Neighbours]:
         """A node's row, in a group for each shared value, the rarest first. On one machine only."""
@@ -52,7 +58,7 @@ class Arcs(Relation):
 
     @property
     def transposed(self) -> Relation:
-        return Arcs(self.reverse, self.matrix)
+        return self if self.reverse is self.matrix else Arcs(self.reverse, self.matrix)
 
     def neighbours(self, node: int) -> list[Neighbours]:
         row = slice(*self.matrix.indptr[node : node + 2])
@@ -60,3 +66,26 @@ class Arcs(Relation):
 
     def approximate(self, most: int) -> Sparse:
         return self.matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Sum(Relation):
+    parts: tuple[Relation, ...]
+
+    def multiply(self, rows: Rows, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
+        total = self.parts[0].multiply(rows, block)
+        for part in self.parts[1:]:
+            total = part.multiply(rows, block, lambda _, more, before: more + before, total)
+        return total if then is None else rows.map(then, total, *blocks)
+
+    @property
+    def transposed(self) -> Relation:
+        return Sum(tuple(part.transposed for part in self.parts))
+
+    def neighbours(self, node: int) -> list[Neighbours]:
+        groups = (group for part in self.parts for group in part.neighbours(node))
+        return sorted(groups, key=lambda group: len(group.nodes))
+
+    def approximate(self, most: int) -> Sparse:
+        first, *others = (part.approximate(most // len(self.parts)) for part in self.parts)
+        return sum(others, first)

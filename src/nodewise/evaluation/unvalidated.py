@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nodewise.data import Labels, Network
+from nodewise.data import Labels, Network, Target
+from nodewise.data.network import Linking
 from nodewise.methods.base import Fit, GridMethod, Method, Predictor
 
 
@@ -12,6 +13,9 @@ class Unvalidated(Method):
     def __init__(self, method: Method) -> None:
         self.method, self.uses_links, self.uses_features = method, method.uses_links, method.uses_features
         self.targets = method.targets
+
+    def linking(self, network: Network, labels: Target, seed: int) -> Linking:
+        return self.method.linking(network, labels, seed)
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         method = self.method

@@ -20,6 +20,8 @@ class FeatureBlock(NamedTuple):
     role: Role
     numbers: range
     terms: range
+    path: str = ""
+    """The keys that lead to the rows that it describes. Empty for a node's own columns."""
 
 
 @dataclass(frozen=True, eq=False)

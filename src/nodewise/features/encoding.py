@@ -20,6 +20,7 @@ from nodewise.features.terms import Vocabulary
 
 FITTED_ROWS = 200_000
 _FEWEST_IN_A_RUN = 33
+_ROLES = {"given": Role.VECTOR, "aggregates": Role.NUMBER, "terms": Role.TOKENS}
 _CATEGORY_SHARE = 0.25
 """A category's squared weight beside a whole text's: as much as a few words."""
 
@@ -34,6 +35,8 @@ class Encoder:
     """The table's columns that hold a vector in each cell, with its length."""
     matrices: tuple[MatrixEncoder, ...]
     vocabularies: tuple[Vocabulary, ...]
+    paths: tuple[tuple[str, str], ...]
+    """The path and the kind of each matrix that came with the table."""
 
     @staticmethod
     def fit(features: Features) -> "Encoder":
@@ -57,27 +60,28 @@ class Encoder:
             Vocabulary.fit(name, sample.columns[name], _table(sample)[name])
             for name in named(Role.CATEGORY, Role.TEXT, Role.TOKENS)
         ]
+        kinds = ["given"] * (len(measured) + len(vectors)) + [matrix.kind for matrix in sample.matrices]
         return Encoder(
             measured,
             vectors,
-            tuple(map(MatrixEncoder.fit, _matrices(sample, measured, vectors), names)),
+            tuple(map(MatrixEncoder.fit, _matrices(sample, measured, vectors), names, kinds)),
             tuple(vocabulary for vocabulary in vocabularies if vocabulary.spellings),
+            tuple((matrix.block, matrix.kind) for matrix in sample.matrices),
         )
 
     @property
     def blocks(self) -> tuple[FeatureBlock, ...]:
-        kinds = [(name, Role.NUMBER) for name in self.measured]
-        kinds += [(name, Role.VECTOR) for name, _ in self.vectors]
-        kinds += [
-            (name, Role.VECTOR) for name in distinct_names(["features"] * (len(self.matrices) - len(kinds)))
-        ]
-        kinds += [(vocabulary.name, vocabulary.column.role) for vocabulary in self.vocabularies]
+        kinds = [(name, Role.NUMBER, "") for name in self.measured]
+        kinds += [(name, Role.VECTOR, "") for name, _ in self.vectors]
+        names = distinct_names([path or "features" for path, _ in self.paths])
+        kinds += [(name, _ROLES[kind], path) for name, (path, kind) in zip(names, self.paths, strict=True)]
+        kinds += [(vocabulary.name, vocabulary.column.role, "") for vocabulary in self.vocabularies]
         sizes = [(len(matrix.number_names), len(matrix.term_names)) for matrix in self.matrices]
         sizes += [(0, len(vocabulary.spellings)) for vocabulary in self.vocabularies]
         bounds = pairwise(np.cumsum([(0, 0), *sizes], axis=0).tolist())
         return tuple(
-            FeatureBlock(*kind, *map(range, starts, stops))
-            for kind, (starts, stops) in zip(kinds, bounds, strict=True)
+            FeatureBlock(name, role, range(starts[0], stops[0]), range(starts[1], stops[1]), path)
+            for (name, role, path), (starts, stops) in zip(kinds, bounds, strict=True)
             if starts != stops
         )
 

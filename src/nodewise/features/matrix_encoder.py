@@ -27,10 +27,15 @@ class MatrixEncoder:
     term_names: tuple[str, ...]
 
     @staticmethod
-    def fit(values: Any, names: Sequence[str]) -> "MatrixEncoder":
+    def fit(values: Any, names: Sequence[str], kind: str = "given") -> "MatrixEncoder":
+        """``kind`` is that of a ``Matrix``. Only a given one needs sorting out."""
         width = values.shape[1]
         is_term, terms, counts = np.zeros(width, bool), np.zeros(0, np.intp), sp.csr_array((1, 0))
-        if width >= _FEWEST_TERMS and _has_many_zeros(values):
+        if kind == "terms":
+            signed = _by_sign(values)
+            is_term, terms = ~is_term, np.flatnonzero(holders_of(signed) > 1)
+            counts = _columns(signed, terms)
+        elif kind == "given" and width >= _FEWEST_TERMS and _has_many_zeros(values):
             signed = _by_sign(values)
             is_term, terms = _find_terms(signed)
             counts = _columns(signed, terms)

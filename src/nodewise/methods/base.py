@@ -9,6 +9,7 @@ import numpy as np
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
+from nodewise.data.network import Linking
 from nodewise.validation.tuning import Tuning, tune
 
 Setting: TypeAlias = dict[str, Any]
@@ -75,6 +76,10 @@ class Method(ABC):
     """Whether it touches the nodes only through ``network.rows``."""
     targets: type[Target] = Labels
     """The kind of target that it takes. ``Target`` itself is every kind."""
+
+    def linking(self, network: Network, labels: Target, seed: int) -> Linking:
+        """How it takes the links. Under time, flattened ones would let a node see later nodes."""
+        return Linking(flattened=self.uses_links and bool(network.other_relations) and network.times is None)
 
     @abstractmethod
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor: ...

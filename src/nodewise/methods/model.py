@@ -11,6 +11,7 @@ from nodewise.compute.rows.partitions import within
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Numbers, Target
 from nodewise.data.mask import Mask
+from nodewise.data.network import Linking
 from nodewise.errors import InputError
 from nodewise.features.encoding import encoded
 from nodewise.methods.base import Fit, Method, Predictor
@@ -47,6 +48,7 @@ class Model:
 
     target: Target
     mask: Mask
+    linking: Linking
     predictor: Predictor
     calibration: Calibration
     uses_links: bool
@@ -65,6 +67,8 @@ class Model:
                 f"{type(method).__name__} takes classes only, and these labels are {target.kind}. Use auto."
             )
         target = target.rescaled() if isinstance(target, Numbers) else target
+        linking = Linking() if target.is_constant else method.linking(network, target, seed)
+        network = network.with_linking(linking)
         predictor: Predictor
         if target.is_constant:
             only = target.matrix[:1]
@@ -78,10 +82,16 @@ class Model:
             calibration = Intervals.fit(network, target, predictor.held_out, coverage)
         elif isinstance(target, Labels):
             calibration = Shares() if predictor.calibrated else fit_temperature(predictor.held_out, target)
-        return Model(target, network.mask, predictor, calibration, method.uses_links, method.uses_features)
+        return Model(
+            target, network.mask, linking, predictor, calibration, method.uses_links, method.uses_features
+        )
+
+    def seen(self, network: Network) -> Network:
+        """The network as the predictor takes it."""
+        return network.with_mask(self.mask).with_linking(self.linking)
 
     def predict(self, network: Network) -> Answers:
-        network, target, calibration = network.with_mask(self.mask), self.target, self.calibration
+        network, target, calibration = self.seen(network), self.target, self.calibration
         unknown = calibration.unknown(target) if self.predictor.prior is None else self.predictor.prior
 
         def finish(span: range, scores: Array, source: Array, *context: Array) -> Array:
@@ -107,13 +117,13 @@ class Model:
 
         It is NaN in folds that were skipped to save time, unless ``every`` fold is asked for.
         """
-        network = network.with_mask(self.mask)
+        network = self.seen(network)
         scores = self.predictor.hold_out_all(network) if every else self.predictor.held_out
         return self._calibrated(network, scores, self.target.nodes)
 
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         """The node's answer with each set of labelled nodes hidden in turn, if the method can tell."""
-        network = network.with_mask(self.mask)
+        network = self.seen(network)
         scores = self.predictor.predict_without(network, hidden, node)
         return None if scores is None else self._calibrated(network, scores, np.full(len(hidden), node))
 

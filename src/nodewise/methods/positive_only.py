@@ -7,6 +7,7 @@ import numpy as np
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
+from nodewise.data.network import Linking
 from nodewise.methods.base import Effects, Fit, Method, Predictor, Setting
 from nodewise.methods.model import Model, Source
 from nodewise.validation.samples import unlabelled_sample
@@ -63,6 +64,9 @@ class AgainstUnlabelled(Method):
 
     method: Method
 
+    def linking(self, network: Network, labels: Target, seed: int) -> Linking:
+        return Linking()  # each of its models has its own
+
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         samples, odds = with_stand_ins(network, labels, seed)
         if len(samples[0]) == len(labels):
@@ -103,7 +107,7 @@ class _Pair(Predictor):
         return np.mean(found, axis=0) if found else None
 
     def column_effects(self, network: Network, node: int) -> Effects | None:
-        effects = [model.predictor.column_effects(network, node) for model in self._judges(node)]
+        effects = [model.predictor.column_effects(model.seen(network), node) for model in self._judges(node)]
         found = [pair for pair in effects if pair is not None]
         return tuple(np.mean(found, axis=0)) if found else None
 

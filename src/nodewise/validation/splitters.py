@@ -12,6 +12,8 @@ from nodewise.data import Origin, Target
 ENOUGH_TESTED = 2000
 """Held-out labels. Past this, more folds cost more than they tell."""
 _ENOUGH_A_STRATUM = 50
+_LATEST_SHARE = 0.5
+"""Forward in time, the share of the labels that is tested."""
 
 
 class Folds(NamedTuple):
@@ -42,6 +44,8 @@ class Splitter(ABC):
     @staticmethod
     def of(target: Target) -> "Splitter":
         """The splitter that this target calls for."""
+        if target.times is not None and np.ptp(target.times) > 0:
+            return Forward(target.times)
         return AtRandom(target.strata) if target.groups is None else ByGroup(target.strata, target.groups)
 
     @abstractmethod
@@ -101,3 +105,30 @@ class ByGroup(Splitter):
     def _of_groups(self) -> tuple[AtRandom, Array]:
         _, first, group = np.unique(self.groups, return_index=True, return_inverse=True)
         return AtRandom(self.strata[first]), group
+
+
+@dataclass(frozen=True, eq=False)
+class Forward(Splitter):
+    """A fold tests one period, and learns only from the time before it. The latest period comes first."""
+
+    times: Array
+
+    def assign(self, count: int, seed: int) -> Array:
+        return self._periods(count, 0.0)
+
+    def order(self, seed: int) -> Array:
+        """The oldest first."""
+        return np.lexsort((np.random.default_rng(seed).random(len(self.times)), self.times))
+
+    def folds(self, count: int, seed: int) -> Folds:
+        period = self._periods(count, 1 - _LATEST_SHARE)[:, None]
+        tested = np.unique(period)[:0:-1]
+        return Folds(period >= tested, period == tested)
+
+    def _periods(self, count: int, first: float) -> Array:
+        """Up to ``count`` periods of like size after the share ``first``. Equal times stay together."""
+        ranked = np.sort(self.times)
+        shares = np.linspace(first, 1, count, endpoint=False)[first == 0 :]
+        later = ranked[np.searchsorted(ranked, ranked[0], "right")]
+        starts = np.maximum(ranked[(shares * len(ranked)).astype(int)], later)
+        return np.searchsorted(np.unique(starts), self.times, "right")

@@ -4,18 +4,18 @@ import numpy as np
 
 from nodewise.compute.types import Block
 from nodewise.data import Network, per_network
-from nodewise.data.relations import LINKS
+from nodewise.data.relations import LINKS, MAIN
 
 
-def degrees(network: Network, relation: str = LINKS) -> Block:
+def degrees(network: Network, relation: str = MAIN) -> Block:
     """The total weight of each node's links."""
-    return _degrees(network.bare, relation)
+    return _degrees(network.bare, LINKS if relation == MAIN and network.edge_count else relation)
 
 
 @per_network
 def _degrees(network: Network, relation: str) -> Block:
     ones = network.rows.map(lambda span: np.ones((len(span), 1), np.float32))
-    return network.relations[relation].multiply(network.rows, ones)
+    return network.relation(relation).multiply(network.rows, ones)
 
 
 @per_network

@@ -8,7 +8,7 @@ import numpy as np
 from nodewise.compute.rows.rowwise import blend_rows, scale_rows
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network
-from nodewise.data.relations import LINKS
+from nodewise.data.relations import MAIN, Relation
 from nodewise.views.degrees import degrees
 
 
@@ -31,16 +31,16 @@ def _divided(span: range, part: Array, totals: Array) -> Array:
 class Mean(Walk):
     """The weighted mean over neighbours; zero for a node without any."""
 
-    relation: str = LINKS
+    relation: str = MAIN
 
     def __call__(self, network: Network, block: Block) -> Block:
-        return network.relations[self.relation].multiply(
+        return network.relation(self.relation).multiply(
             network.rows, block, _divided, degrees(network, self.relation)
         )
 
     def transposed(self, network: Network, block: Block) -> Block:
         shared = network.rows.map(_divided, block, degrees(network, self.relation))
-        return network.relations[self.relation].transposed.multiply(network.rows, shared)
+        return network.relation(self.relation).transposed.multiply(network.rows, shared)
 
 
 neighbour_mean = Mean()
@@ -54,9 +54,16 @@ class Diffusion(Walk):
     steps: int
     own: bool = True
     """Whether walks that end before their first step count."""
+    relation: str = MAIN
 
     def __call__(self, network: Network, block: Block) -> Block:
-        rows, degree = network.rows, degrees(network)
+        return self._along(network.relation(self.relation), network, block)
+
+    def transposed(self, network: Network, block: Block) -> Block:
+        return self._along(network.relation(self.relation).transposed, network, block)
+
+    def _along(self, relation: Relation, network: Network, block: Block) -> Block:
+        rows, degree = network.rows, degrees(network, self.relation)
         # Horner's rule on (D + I)^-½ x, where a step is a plain mean and takes one pass.
         total = start = rows.map(lambda _, x, d: scale_rows(x, (d + 1) ** -0.5), block, degree)
         del block
@@ -68,8 +75,5 @@ class Diffusion(Walk):
             ) -> Array:
                 return blend_rows(summed + own, self.survival / (d + 1), first, restart)
 
-            total = rows.multiply(network.links, total, step, total, start, degree)
+            total = relation.multiply(rows, total, step, total, start, degree)
         return rows.map(lambda _, x, d: scale_rows(x, (d + 1) ** 0.5), total, degree)
-
-    def transposed(self, network: Network, block: Block) -> Block:
-        return self(network, block)

@@ -115,7 +115,7 @@ class ClassPrediction(Prediction[Labels]):
             share = f"{self._tally['accepted']:,} of {self._tally['nodes']:,} predictions"
             why = (
                 ""
-                if self._tally["accepted"]
+                if self._tally["accepted"] or self.question.screening.hindsight
                 else " The labels that are like those nodes are too few or too often missed to show it."
             )
             lines.append(f"{share} can be accepted at {percent(self.precision)} precision.{why}")

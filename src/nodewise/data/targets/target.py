@@ -35,6 +35,8 @@ class Target(ABC):
     """The labelled nodes' ids. Labels that a method makes for its own use go without."""
     groups: Array | None = None
     """A number for each label. Those that share one are copies or kin, and are held out together."""
+    times: Array | None = None
+    """When each labelled node came to be. With these, validation runs forward in time."""
 
     @property
     @abstractmethod
@@ -80,7 +82,9 @@ class Target(ABC):
 
     def __getitem__(self, keep: Array | slice) -> Self:
         """Some of the labels, by mask or positions. The columns stay, even if now empty."""
-        rows = {name: getattr(self, name) for name in ("nodes", "values", "origins", "ids", "groups")}
+        rows = {
+            name: getattr(self, name) for name in ("nodes", "values", "origins", "ids", "groups", "times")
+        }
         return replace(self, **{name: row[keep] for name, row in rows.items() if row is not None})
 
     @property

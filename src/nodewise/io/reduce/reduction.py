@@ -29,7 +29,6 @@ from nodewise.progress import track
 from nodewise.text.model import TextModel
 
 MAX_RELATIONS = 12
-UNWEIGHTED = "links without weights"
 
 
 @dataclass(eq=False)
@@ -79,8 +78,9 @@ def reduce(
             continue  # the adjacency says it all
         typed = TypedEdges(table, column, len(ids), schema.root, clock)
         result.matrices += filter(None, [typed.pairs(ids)])
-        if (unweighted := typed.unweighted()) is not None:
-            result.relations[UNWEIGHTED if len(edges) == 1 else f"{table.name} without weights"] = unweighted
+        # Whether the adjacency's own weights help is for the method to find out.
+        if (len(edges) > 1 or clock is not None) and (unweighted := typed.unweighted()) is not None:
+            result.relations[f"{table.name} without weights"] = unweighted
         if typed.are_several or len(edges) > 1 or clock is not None:
             direct.append(typed.relations())
     turns = filter(None, chain.from_iterable(zip_longest(chains, *direct)))

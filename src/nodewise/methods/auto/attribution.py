@@ -33,7 +33,10 @@ def column_effects(
     for view, coefficients in zip(views, solution.coefficients, strict=True):
         if isinstance(view, TermView):
             slopes = view.coordinates(network, labelled).T @ coefficients[:, 0]
-            own[len(features.number_names) :] += features.terms[[node]].toarray().T * slopes
+            chosen = view.step.operation
+            terms = chosen.columns if isinstance(chosen, Select) else np.arange(len(slopes))
+            values = view.coordinates(network, np.array([node])).toarray()
+            own[len(features.number_names) + terms] += values.T * slopes
         elif isinstance(view, DenseView):
             _trace(network, view.step, view.scale * coefficients[:, 0], here, node, own, nearby)
     return own, nearby

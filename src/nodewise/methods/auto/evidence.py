@@ -5,12 +5,11 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array
 from nodewise.data import Network, Target
 from nodewise.methods.auto.process import NOISE_FLOOR
 from nodewise.validation.splitters import AtRandom
-from nodewise.views.kernels.view import View, gram
+from nodewise.views.kernels.view import View, kernels_of
 
 _SAMPLE = 500
 _FEWEST_A_CLASS = 8
@@ -26,12 +25,11 @@ def weigh_views(network: Network, views: list[View], target: Target, hidden: Arr
     # Copies agree perfectly, which would pass for a lack of noise.
     usable = target.independent
     usable = usable if len(usable) >= min(_FEWEST_GROUPS, len(target) / 4) else np.arange(len(target))
-    chosen = usable[evidence_sample(target.strata[usable], _SAMPLE, seed)]
+    size = _SAMPLE * (2 if target.width == 1 else 1)  # one column says less than several
+    chosen = usable[evidence_sample(target.strata[usable], size, seed)]
     sample = target[chosen]
     kernels = np.empty((len(views), len(sample), len(sample)), np.float32)
-    for at, kernel in enumerate(
-        in_parallel(gram, [view.coordinates(network, sample.nodes) for view in views])
-    ):
+    for at, kernel in enumerate(kernels_of(views, network, sample.nodes)):
         kernels[at] = kernel
     return fit_weights(
         kernels, sample.matrix, np.array([*(view.prior for view in views), _PRIOR_NOISE]), hidden[chosen]

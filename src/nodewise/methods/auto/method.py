@@ -7,25 +7,27 @@ import numpy as np
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Target
+from nodewise.data.network import Linking
+from nodewise.features.encoding import encoded
 from nodewise.methods.auto.beliefs import fit_rounds
-from nodewise.methods.auto.boosting import boost
 from nodewise.methods.auto.evidence import weigh_views
 from nodewise.methods.auto.experts.expert import Case
 from nodewise.methods.auto.experts.panel import Panel, panel_for
+from nodewise.methods.auto.link_weights import power_of_weights
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
-from nodewise.methods.auto.predictor import AutoPredictor, Correction, Process, barred, shown_to_trees
+from nodewise.methods.auto.predictor import AutoPredictor, Process, barred, shown_to_trees
 from nodewise.methods.auto.process import solve
 from nodewise.methods.auto.stack import fit_stack
-from nodewise.methods.auto.tree_input import tree_columns, tree_input
+from nodewise.methods.auto.trees.correction import fit_correction
 from nodewise.methods.base import Method
 from nodewise.progress import track
 from nodewise.validation.calibration import hedge
 from nodewise.validation.splitters import Folds, Splitter
 from nodewise.views.kernels.of_features import feature_views
-from nodewise.views.kernels.of_links import link_views
+from nodewise.views.kernels.of_links import diffusion_views, fine_embedding, link_views
 from nodewise.views.kernels.steps import Resolution
-from nodewise.views.kernels.view import DenseView, View
+from nodewise.views.kernels.view import DenseView, View, matern_views
 
 
 def all_views(network: Network, resolution: Resolution) -> list[View]:
@@ -43,15 +45,21 @@ class Auto(Method):
     targets = Target
 
     def plan(self, network: Network, target: Target) -> Plan:
-        return Plan.of(len(network), len(target), target.width)
+        features, classes = bool(encoded(network).names), isinstance(target, Labels)
+        return Plan.of(len(network), len(target), target.width, network.edge_count, features, classes)
 
     def views(self, network: Network, plan: Plan) -> list[View]:
-        return [
-            view for view in all_views(network, plan.resolution) if plan.dual or isinstance(view, DenseView)
-        ]
+        views = all_views(network, plan.resolution)
+        views += matern_views(views) if plan.matern_kernels else []
+        views += diffusion_views() if plan.diffusion_kernels else []
+        views += [fine_embedding(network.bare, plan.resolution)] if plan.fine_embedding else []
+        return [view for view in views if plan.dual or isinstance(view, DenseView)]
 
     def panel(self, network: Network, target: Target, plan: Plan) -> Panel:
         return panel_for(network, target, plan)
+
+    def linking(self, network: Network, labels: Target, seed: int) -> Linking:
+        return Linking(power_of_weights(network, labels, seed))
 
     def fit(self, network: Network, labels: Target, seed: int) -> AutoPredictor:
         plan = self.plan(network, labels)
@@ -72,16 +80,9 @@ class Auto(Method):
             tested, priors = masked.probed, [expert.prior for expert in experts]
             stack, logits = fit_stack(priors, np.stack(opinions, axis=-1), tested, masked.probe_folds)
             correction = None
-            if (
-                plan.trees
-                and isinstance(labels, Labels)
-                and (columns := tree_columns(network, plan.resolution.rank))
-            ):
-                fixed = network.rows.take(columns.block(network), tested.nodes)
-                trees, logits = boost(
-                    tree_input(fixed, logits, shown_to_trees(experts, opinions)), logits, tested, seed
-                )
-                correction = None if trees is None else Correction(columns, trees)
+            if plan.trees and len(tested):
+                shown = shown_to_trees(experts, opinions)
+                correction, logits = fit_correction(network, masked, logits, shown, plan, seed)
         held_out = np.full((len(labels), labels.width), np.nan)
         share, held_out[first.tested.any(axis=1)] = _hedged(masked, logits)
         return AutoPredictor(labels, plan, folds, process, rounds, panel, stack, correction, held_out, share)

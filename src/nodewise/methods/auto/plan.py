@@ -13,8 +13,10 @@ _ENTRIES_A_BLOCK = 32_000_000
 _FEWEST_NODES_HALVED = 750_000
 _FOLDS = 10
 _MOST_LABELS_REWEIGHED = 1000
-_MOST_LABELS_IN_DUAL = 2500
-_FEWEST_LABELS_FOR_TREES = 150
+_MOST_LABELS_IN_DUAL, _MOST_LABELS_WITHOUT_FEATURES = 2500, 4000
+_ENTRIES_TO_DIFFUSE = 250_000_000
+_MOST_LINKS_EMBEDDED = 2_000_000
+_FEWEST_LABELS_FOR_TREES = 80
 _MOST_COLUMNS_FOR_TREES = 32
 _MOST_STEPS, _ENTRIES_TO_PROPAGATE = 300, 1_500_000_000
 
@@ -29,22 +31,37 @@ class Plan:
     """Few labels can be fitted too well by a dozen weights, so each fold then gets its own."""
     dual: bool
     """Whether the process is solved on the labels' kernel. If not, the sparse views drop out."""
+    diffusion_kernels: bool
+    """They take a walk from every label, which is time well spent on a number or on tags."""
+    matern_kernels: bool
+    """They compare every node with every label."""
+    fine_embedding: bool
     trees: bool
     most_steps: int
     """Of label propagation."""
 
     @staticmethod
-    def of(nodes: int, labels: int, columns: int) -> "Plan":
+    def of(
+        nodes: int, labels: int, columns: int, links: int = 0, features: bool = True, classes: bool = True
+    ) -> "Plan":
+        """``links`` counts those that may be walked both ways."""
+        dual = labels <= (_MOST_LABELS_IN_DUAL if features else _MOST_LABELS_WITHOUT_FEATURES)
         at_once = int(np.clip(_ENTRIES_A_BLOCK // (nodes * max(columns, 1)) - 1, 1, _FOLDS))
         at_once = at_once if at_once == _FOLDS else 2 ** int(np.log2(at_once))  # products are quickest so
         # When only some folds can run, larger ones keep enough labels held out.
         folds = int(np.clip(labels * at_once // ENOUGH_TESTED, max(3, at_once), _FOLDS))
+        diffusion = dual and not classes and links > 0 and (links + 5 * nodes) * labels <= _ENTRIES_TO_DIFFUSE
         return Plan(
             resolution_for(nodes),
             folds,
             at_once,
             weights_by_fold=labels <= _MOST_LABELS_REWEIGHED,
-            dual=labels <= _MOST_LABELS_IN_DUAL,
+            dual=dual,
+            diffusion_kernels=diffusion,
+            matern_kernels=diffusion or (dual and not links and nodes * labels <= _ENTRIES_TO_DIFFUSE),
+            fine_embedding=not features
+            and labels > _MOST_LABELS_IN_DUAL
+            and 0 < links <= _MOST_LINKS_EMBEDDED,
             trees=labels * at_once / folds >= _FEWEST_LABELS_FOR_TREES and columns <= _MOST_COLUMNS_FOR_TREES,
             most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),
         )

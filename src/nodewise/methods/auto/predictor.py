@@ -12,17 +12,15 @@ from nodewise.data import Labels, Network, Target
 from nodewise.data.targets.losses import Loss
 from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.beliefs import pass_beliefs
-from nodewise.methods.auto.boosting import Trees
 from nodewise.methods.auto.experts.expert import Case, Expert
 from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.process import Solution, solve
-from nodewise.methods.auto.tree_input import tree_input
+from nodewise.methods.auto.trees.correction import Correction
 from nodewise.methods.base import Effects, Predictor, Setting
 from nodewise.progress import track
 from nodewise.validation.splitters import Folds
-from nodewise.views.kernels.steps import Step
 from nodewise.views.kernels.view import Family, View
 
 
@@ -31,11 +29,6 @@ class Process(NamedTuple):
     weights: Array
     """The views', and last the noise."""
     solution: Solution
-
-
-class Correction(NamedTuple):
-    columns: Step
-    trees: Trees
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +56,7 @@ class AutoPredictor(Predictor):
             for family in Family
             if family in families.tolist()
         }
-        return shares | ({"trees": len(self.correction.trees.leaves)} if self.correction else {})
+        return shares | ({"trees": self.correction.trees} if self.correction else {})
 
     def predict(self, network: Network) -> Block:
         rows, masked, shown = network.rows, MaskedTarget.whole(self.target), []
@@ -127,19 +120,19 @@ class AutoPredictor(Predictor):
 
     @property
     def _finish(self) -> "_Finish":
-        return _Finish(self.target.loss, self.correction.trees if self.correction else None, self.hedge)
+        return _Finish(self.target.loss, self.correction, self.hedge)
 
 
 class _Finish(NamedTuple):
     """From the stack's logits to answers. It is small, since it travels to a cluster's workers."""
 
     loss: Loss
-    trees: Trees | None
+    correction: Correction | None
     hedge: float
 
     def __call__(self, logits: Array, *for_trees: Array, bars: Array | float = 0.0) -> Array:
-        if self.trees:
-            logits = logits + self.trees(tree_input(for_trees[0], logits, for_trees[1:]))
+        if self.correction:
+            logits = self.correction(logits, for_trees[0], for_trees[1:])
         answers: Array = (1 - self.hedge) * self.loss.answers(logits + bars) + self.hedge / logits.shape[1]
         return answers
 

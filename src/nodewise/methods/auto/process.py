@@ -10,7 +10,7 @@ from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network
 from nodewise.methods.auto.masked_target import MaskedTarget
-from nodewise.views.kernels.view import DenseView, SparseView, View, gram
+from nodewise.views.kernels.view import DenseView, SparseView, View, gram, kernels_of
 
 NOISE_FLOOR = 1e-3
 
@@ -54,29 +54,34 @@ def solve(network: Network, views: list[View], weights: Array, masked: MaskedTar
     if not dual:
         return _in_primal(network, views, weights[0], masked)
     weights = weights.astype(np.float32)
-    coordinates = [view.coordinates(network, masked.target.nodes) for view in views]
+    nodes = masked.target.nodes
+    coordinates: dict[View, Array] = {
+        view: view.coordinates(network, nodes) for view in views if isinstance(view, DenseView)
+    }
     targets = (masked.target.matrix[:, None] - masked.priors) * ~masked.hidden[..., None]
     if len(weights) == 1:
-        duals = _by_block_updates(
-            _covariance(views, coordinates, weights[0], len(targets)), targets, masked.hidden
-        )
+        covariance = _covariance(network, nodes, dict(zip(views, weights[0], strict=False)), coordinates)
+        covariance.flat[:: len(nodes) + 1] += weights[0, -1] + NOISE_FLOOR
+        duals = _by_block_updates(covariance, targets, masked.hidden)
     else:
-        duals = _one_by_one(np.array(list(in_parallel(gram, coordinates))), weights, targets, masked.hidden)
+        duals = _one_by_one(
+            np.array(list(kernels_of(views, network, nodes))), weights, targets, masked.hidden
+        )
     coefficients = []
-    for view, rows, weight in zip(views, coordinates, weights.T, strict=False):
+    for view, weight in zip(views, weights.T, strict=False):
         amounts = duals * weight[:, None]
-        coefficients.append(np.tensordot(rows.T, amounts, 1) if isinstance(view, DenseView) else amounts)
+        coefficients.append(np.tensordot(coordinates[view].T, amounts, 1) if view in coordinates else amounts)
     return Solution(coefficients, masked.priors + duals.sum(axis=0))
 
 
-def _covariance(views: list[View], coordinates: list[Array], weights: Array, count: int) -> Array:
-    triples = list(zip(views, coordinates, weights, strict=False))
-    dense = [rows * np.sqrt(weight) for view, rows, weight in triples if isinstance(view, DenseView)]
-    covariance = gram(np.hstack([np.ones((count, 1), np.float32), *dense]))
-    for view, rows, weight in triples:
-        if isinstance(view, SparseView):
-            covariance += gram(rows * np.sqrt(weight))
-    covariance.flat[:: count + 1] += weights[-1] + NOISE_FLOOR
+def _covariance(
+    network: Network, nodes: Array, weights: dict[View, float], dense: dict[View, Array]
+) -> Array:
+    scaled = [rows * np.sqrt(weights[view]) for view, rows in dense.items()]
+    covariance = gram(np.hstack([np.ones((len(nodes), 1), np.float32), *scaled]))
+    for view, weight in weights.items():
+        if view not in dense:
+            covariance += weight * view.kernel(network, nodes)()
     return covariance
 
 
@@ -143,7 +148,8 @@ def _in_primal(network: Network, views: list[View], weights: Array, masked: Mask
 
     everything, *of_hidden = network.rows.sum(moments, *(view.step.block(network) for view in dense))
     width = len(everything)
-    ridge = (weights[-1] + NOISE_FLOOR + 1e-6 * len(labels)) * np.eye(width)
+    rounding = 1e-6 * np.trace(everything)  # of sums in float32
+    ridge = (weights[-1] + NOISE_FLOOR + rounding) * np.eye(width)
     seen = [everything - part for part in of_hidden]
     for sums, prior in zip(seen, masked.priors, strict=True):
         sums[-1, width:] += ridge[-1, -1] * prior  # the intercept shrinks to the prior

@@ -77,14 +77,20 @@ class HeldOut(Generic[Kind]):
     def basis(self) -> str:
         """What the estimate rests on, as the end of a sentence."""
         given, suggested, check = np.bincount(self.labels.origins, minlength=3)
-        reach = (
-            "extrapolated to nodes that are unlike them"
-            if self.shift
-            else "taken to be typical of the other nodes"
-        )
         parts = [
-            (given, f"cross-validation of {given:,} given labels, {reach}"),
+            (given, validation_of(self.labels, given, bool(self.shift))),
             (check, f"a random check sample of {check:,} nodes"),
             (suggested, f"{suggested:,} suggested nodes, which are harder than most"),
         ]
         return " and ".join(text for count, text in parts if count) or "too few labels to test"
+
+
+def validation_of(labels: Target, count: int, extrapolated: bool) -> str:
+    if labels.times is not None and np.ptp(labels.times) > 0:
+        return f"the latest {count:,} given labels, each predicted from earlier ones only"
+    reach = (
+        "extrapolated to nodes that are unlike them"
+        if extrapolated
+        else "taken to be typical of the other nodes"
+    )
+    return f"cross-validation of {count:,} given labels, {reach}"

@@ -9,6 +9,7 @@ import numpy as np
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Origin
 from nodewise.errors import option
+from nodewise.validation.estimates.held_out import validation_of
 from nodewise.validation.metrics import wilson_interval
 from nodewise.validation.shift.reach import Reach, Shift
 
@@ -127,14 +128,8 @@ class Assessment:
         """What the estimate rests on, as the end of a sentence."""
         given, suggested, check = np.bincount(self.labels.origins, minlength=3)
         parts = []
-        if given and self.shift is None:
-            parts.append(
-                f"cross-validation of {given:,} given labels, taken to be typical of the other nodes"
-            )
-        elif self.shift is not None and self.shift.uncovered:
-            parts.append(
-                f"cross-validation of {given:,} given labels, extrapolated to nodes that are unlike them"
-            )
+        if self.shift.uncovered if self.shift else given:
+            parts.append(validation_of(self.labels, given, bool(self.shift)))
         if check:
             parts.append(f"a random check sample of {check:,} nodes")
         if not parts:

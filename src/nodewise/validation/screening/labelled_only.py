@@ -69,7 +69,10 @@ class _Odds:
         return not unlabelled and labelled / self.labelled * self.unlabelled >= _FEWEST_MISSED
 
 
-def labelled_only(features: Encoded, labelled: Sample, unlabelled: Sample) -> Iterator[Finding]:
+def labelled_only(
+    features: Encoded, labelled: Sample, unlabelled: Sample, forecast: bool
+) -> Iterator[Finding]:
+    """In a ``forecast`` the labelled rows are the older ones, so their values differ by drift alone."""
     if not labelled.size or not unlabelled.size:
         return
     odds = _Odds(labelled.size, unlabelled.size, max(1, labelled.size * len(features.number_names)))
@@ -81,13 +84,18 @@ def labelled_only(features: Encoded, labelled: Sample, unlabelled: Sample) -> It
             for c, mine, others in zip(block.numbers, ours, theirs, strict=True)
             if (mask := _of_number(c, mine, others, odds))
         }
+        if block.path or forecast:  # nothing writes a range into an aggregate
+            found = {c: mask for c, mask in found.items() if not mask.ranges}
+        if block.path and forecast:  # these come from earlier rows only
+            found = {c: mask for c, mask in found.items() if not unlabelled.numbers[:, c].any()}
         if block.role == Role.VECTOR and len(found) == len(block.numbers) > 1:
             yield Finding(block.name, "", Mask(numbers=tuple(found)))
             continue
         for column, mask in found.items():
             yield Finding(features.number_names[column], "a range" if mask.ranges else "", mask)
         if block.terms:
-            yield from _of_terms(features, block, labelled, unlabelled)
+            terms = _of_terms(features, block, labelled, unlabelled)
+            yield from (each for each in terms if not (block.path and forecast and each.what))
 
 
 def _of_number(column: int, ours: Array, theirs: Array, odds: _Odds) -> Mask:

@@ -48,7 +48,9 @@ def find_leaks(network: Network, target: Target) -> Leaks:
     size = max(_FEWEST_SAMPLED, _CELLS_SAMPLED // max(len(features.number_names), 20))
     some = target[sample_rows(len(target), size)]
     labelled = rows_of(network, some.nodes)
-    if unused := list(labelled_only(features, labelled, _comparable(network, target, size))):
+    if unused := list(
+        labelled_only(features, labelled, _comparable(network, target, size), network.times is not None)
+    ):
         parts = zip(*(found.mask for found in unused), strict=True)
         network = network.with_mask(Mask(*(sum(part, ()) for part in parts)))
         labelled = rows_of(network, some.nodes)

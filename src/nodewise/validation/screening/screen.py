@@ -15,6 +15,7 @@ from nodewise.errors import InputError, option
 from nodewise.features.encoding import encoded
 from nodewise.validation.samples import unlabelled_sample
 from nodewise.validation.screening.duplicates import copies, groups_of, sketch
+from nodewise.validation.screening.hindsight import hindsight
 from nodewise.validation.screening.leaks import Leaks, find_leaks, rows_of
 from nodewise.validation.shift.reach import Reach, find_shift
 
@@ -31,6 +32,8 @@ class Screening(Generic[Kind]):
     """How many labels repeat another labelled node."""
     is_sample: bool
     """Whether the labels are meant to stand for the other nodes. Positives alone are not."""
+    hindsight: str | None = None
+    """A warning, if the estimate may have seen the future."""
 
     @property
     def network(self) -> Network:
@@ -44,7 +47,7 @@ class Screening(Generic[Kind]):
 
     @property
     def warnings(self) -> list[str]:
-        lines = self.leaks.warnings
+        lines = [*self.leaks.warnings, *filter(None, [self.hindsight])]
         if self.duplicates > len(self.labels) / 10 + 1:
             lines.append(
                 f"{self.duplicates:,} labelled nodes are copies or near copies of other labelled nodes. "
@@ -56,7 +59,10 @@ class Screening(Generic[Kind]):
 def screen(network: Network, labels: Kind, is_sample: bool = True) -> Screening[Kind]:
     """Mask what only labelled rows have, name likely leaks, and tie duplicates and groups together."""
     leaks = find_leaks(network, labels)
-    pairs = _duplicates(leaks.network, labels)
+    times = None if network.times is None else network.times[labels.nodes]
+    # Forward validation allows both for repeated rows and for labels that are older than the other nodes.
+    forward = times is not None and len(np.unique(times)) > 1
+    pairs = np.empty((0, 2), np.intp) if forward else _duplicates(leaks.network, labels)
     duplicates = len(labels) - len(np.unique(groups_of(pairs, len(labels)))) if len(pairs) else 0
     if grouped := network.group is not None and len(labels) > 1:
         pairs = np.vstack([pairs, _kin(network, labels)])
@@ -68,7 +74,8 @@ def screen(network: Network, labels: Kind, is_sample: bool = True) -> Screening[
                 f"Label nodes of other groups, or leave out {option('group')}."
             )
         groups = None
-    return Screening(replace(labels, groups=groups), leaks, duplicates, is_sample)
+    labels = replace(labels, groups=groups, times=times)
+    return Screening(labels, leaks, duplicates, is_sample and not forward, hindsight(network, labels))
 
 
 def _duplicates(network: Network, labels: Target) -> Array:

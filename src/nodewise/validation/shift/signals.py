@@ -31,7 +31,7 @@ class Signal(NamedTuple):
 def signals(network: Network, labels: Target, ours: Array, theirs: Array) -> list[Signal]:
     nodes = np.r_[ours, theirs]
     return [
-        *(_of_links(network, labels, nodes) if network.edge_count else ()),
+        *(_of_links(network, labels, nodes) if network.is_linked and network.times is None else ()),
         *_of_features(network, nodes, len(ours)),
         *_of_order(network, labels, nodes),
     ]
@@ -39,7 +39,9 @@ def signals(network: Network, labels: Target, ours: Array, theirs: Array) -> lis
 
 def _of_links(network: Network, labels: Target, nodes: Array) -> Iterator[Signal]:
     rows, degree = network.rows, degrees(network.bare)
-    counts = np.diff(rows.take(network.links, nodes).indptr)
+    counts = np.diff(
+        rows.take(network.links if network.edge_count else network.approximate_adjacency, nodes).indptr
+    )
 
     def of_degree(ours: Array) -> str:
         means = counts[ours].mean(), counts[~ours].mean()

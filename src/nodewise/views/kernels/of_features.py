@@ -1,5 +1,6 @@
 """Views of the features: a node's own, and those of the nodes around it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.linalg import block_diag
 from nodewise.compute.linalg.low_rank import principal_directions
 from nodewise.compute.types import Array
 from nodewise.data import Network, per_network
+from nodewise.data.columns import Role
 from nodewise.data.relations import LINKS
 from nodewise.features.encoded import FeatureBlock
 from nodewise.features.encoding import encoded
@@ -30,6 +32,7 @@ from nodewise.views.walks import Diffusion, Mean
 
 NUMBERS, TERMS = Step(EncodedNumbers()), Step(EncodedTerms())
 _MOST_TERMS_SAMPLED = 700_000
+_MOST_TERM_VIEWS = 16
 _MAIN_RANKS = (12, 32)
 _MOST_NUMBERS_FOR_FOURIER = 32
 _FEWEST_COLUMNS_NORMALISED = 16
@@ -106,8 +109,15 @@ def _own(work: Workspace, resolution: Resolution) -> Iterator[View]:
     network, features = work.network, encoded(work.network)
     for block in (block for block in features.blocks if block.numbers):
         numbers = numbers_of(network, block)
-        yield DenseView.fit(block.name, Family.OWN, work, numbers, likeness=0.05)
-        if len(block.numbers) <= _MOST_NUMBERS_FOR_FOURIER:
+        yield DenseView.fit(
+            block.name,
+            Family.OWN,
+            work,
+            numbers,
+            likeness=0.05,
+            is_space=block.role == Role.NUMBER and not block.path,
+        )
+        if len(block.numbers) <= _MOST_NUMBERS_FOR_FOURIER and not block.path:
             # The fewer the columns, the finer the detail that the labels can resolve.
             sample = network.rows.take(work[numbers], sample_of(network, SAMPLED_ROWS))
             fourier = RandomFourier.fit(sample, resolution.rank, min(4, 16 ** (1 / len(block.numbers))))
@@ -115,12 +125,30 @@ def _own(work: Workspace, resolution: Resolution) -> Iterator[View]:
                 f"{block.name}, Fourier features", Family.OWN, work, numbers.then(fourier), resolution
             )
     if features.term_names:
-        yield TermView("terms", Family.OWN, TERMS)
+        yield from _of_terms(network)
         # Weighting by rarity hides the common terms, and sometimes they are the telling ones.
         common = np.argsort(-term_counts(network), kind="stable")[: 2 * resolution.rank]
-        yield DenseView.fit("common terms", Family.OWN, work, TERMS.then(Presence(common)), resolution)
+        yield DenseView.fit(
+            "common terms", Family.OWN, work, TERMS.then(Presence(common)), resolution, is_space=True
+        )
         components = principal_components(network, resolution.rank)
         yield DenseView.fit("principal components", Family.OWN, work, components, likeness=0.3)
+
+
+def _of_terms(network: Network) -> Iterator[View]:
+    """A view for each text and each other table, and one for the categories together."""
+    features, groups = encoded(network), defaultdict[str, list[Array]](list)
+    for block in (block for block in features.blocks if block.terms):
+        is_category = block.role == Role.CATEGORY or len(groups) >= _MOST_TERM_VIEWS
+        groups["categories" if is_category else block.name].append(np.array(block.terms))
+    if len(groups) == 1:
+        yield TermView(next(iter(groups)), Family.OWN, TERMS)
+        return
+    sample = network.rows.take(features.terms, sample_of(network, SAMPLED_ROWS))
+    for name, parts in groups.items():
+        columns = np.concatenate(parts)
+        size = np.sqrt(np.square(sample[:, columns].data).sum() / sample.shape[0])
+        yield TermView(name, Family.OWN, TERMS.then(Select(columns, 1 / max(float(size), 0.03))))
 
 
 def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
@@ -142,11 +170,11 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
             yield view(f"diffused, {rank} main directions", diffused.then(Direction(main[:, :rank])), 0.5)
     work.free(diffused)
     for relation in network.relations:
-        if relation != LINKS:
+        if relation != LINKS and len(network.relations) > 2 - bool(network.edge_count):
             yield view(f"{relation} neighbours", near := components.then(Spread(Mean(relation))))
             work.free(near)
     near = components.then(Spread(Mean()))
-    yield view("neighbours", near)
+    yield DenseView.fit("neighbours", Family.NEARBY, work, near, resolution, is_space=True)
     yield view("two steps", near.then(Spread(Mean())), 0.3)
 
 
@@ -156,4 +184,4 @@ def feature_views(network: Network, resolution: Resolution) -> list[View]:
         return []
     work = Workspace(network)
     own = list(_own(work, resolution))
-    return [*own, *(track(_nearby(work, resolution), "Spreading the features") if network.edge_count else ())]
+    return [*own, *(track(_nearby(work, resolution), "Spreading the features") if network.is_linked else ())]

@@ -15,11 +15,19 @@ from nodewise.progress import track
 from nodewise.views.degrees import degrees
 from nodewise.views.kernels.operations import RandomFourier, Standardise
 from nodewise.views.kernels.steps import Operation, Resolution, Step, Workspace
-from nodewise.views.kernels.view import SAMPLED_ROWS, DenseView, Family, SharedNeighbours, View
+from nodewise.views.kernels.view import (
+    SAMPLED_ROWS,
+    DenseView,
+    DiffusionKernel,
+    Family,
+    SharedNeighbours,
+    View,
+)
 from nodewise.views.samples import sample_of
-from nodewise.views.walks import neighbour_mean
+from nodewise.views.walks import Diffusion, neighbour_mean
 
 _MOST_EIGENVECTORS = 64
+_FILTER_STAGES, _FILTER_DEGREE = 5, 4
 
 
 @dataclass(frozen=True)
@@ -75,8 +83,61 @@ class SpectralEmbedding(Operation):
                 basis = rows.map(lambda _, x, whiten=whiten: x @ whiten, basis)
             for _ in range(steps):
                 basis = rows.map(lambda _, x, s: scale_rows(x, s), basis, scale)
-                basis = rows.multiply(network.links, basis, lambda _, x, s: scale_rows(x, s), scale)
+                basis = network.relation().multiply(rows, basis, lambda _, x, s: scale_rows(x, s), scale)
         return rows.map(lambda _, x: unit_rows(x), basis)
+
+
+@dataclass(frozen=True)
+class Eigenvectors(Operation):
+    """Unit rows of the normalised adjacency's leading eigenvectors, each weighted by its eigenvalue.
+
+    From Zhou and Saad, "A Chebyshev-Davidson algorithm for large symmetric eigenproblems".
+    """
+
+    width: int
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        rows, width, degree = network.rows, self.width, degrees(network)
+        extra = 0.1 * float(rows.sum(lambda _, d: d.sum(dtype=np.float64), degree)) / len(network)
+        scale = rows.map(lambda _, d: (d + extra) ** -0.5, degree)
+
+        def step(block: Block) -> Block:
+            block = rows.map(lambda _, x, s: scale_rows(x, s), block, scale)
+            return network.relation().multiply(rows, block, lambda _, x, s: scale_rows(x, s), scale)
+
+        basis = rows.map(lambda span: random_signs(span, width, seed=4))
+        for stage in range(_FILTER_STAGES + 1):
+            whiten = whitener(rows.sum(lambda _, x: (x.T @ x).astype(np.float64), basis))
+            basis = rows.map(lambda _, x, whiten=whiten: x @ whiten, basis)
+            moved = step(basis)
+            values, vectors = np.linalg.eigh(rows.sum(lambda _, x, y: x.T @ y, basis, moved))
+            if stage == _FILTER_STAGES:
+                break
+            # The polynomial is small from -1 up to the weakest value found so far, and steep beyond.
+            top = max(float(values[len(values) // 20]), 0.0)
+            centre, radius = (top - 1) / 2, (top + 1) / 2
+            current = rows.map(lambda _, y, x, c=centre, r=radius: (y - c * x) / r, moved, basis)
+            for _ in range(_FILTER_DEGREE - 1):
+                following = rows.map(
+                    lambda _, y, x, last, c=centre, r=radius: (y - c * x) * (2 / r) - last,
+                    *(step(current), current, basis),
+                )
+                basis, current = current, following
+            basis = current
+        weighted = (vectors * np.maximum(values, 0)).astype(np.float32)
+        return rows.map(lambda _, x: unit_rows(x @ weighted), basis)
+
+
+@per_network
+def fine_embedding(network: Network, resolution: Resolution) -> View:
+    """It is slow, and worth it where many labels have nothing but the links to go by."""
+    step = Step(Eigenvectors(2 * resolution.rank))
+    return DenseView.fit("fine spectral embedding", Family.LINKS, Workspace(network), step, resolution)
+
+
+def diffusion_views() -> list[View]:
+    walks = Diffusion(0.7, 8), Diffusion(0.97, 30)
+    return [DiffusionKernel(f"diffusion, {walk.steps} steps", Family.LINKS, walk) for walk in walks]
 
 
 @per_network
@@ -89,14 +150,15 @@ def structural_role(network: Network, rank: int) -> Step:
 
 def _views(network: Network, resolution: Resolution) -> Iterator[View]:
     work, width = Workspace(network), min(resolution.rank, _MOST_EIGENVECTORS)
-    yield SharedNeighbours("shared neighbours", Family.LINKS)
+    if network.edge_count:
+        yield SharedNeighbours("shared neighbours", Family.LINKS)
     for name, embedding, likeness in (
         ("adjacency eigenvectors", SpectralEmbedding(width, False, (1, 1, 2, 2, 1)), 0.04),
         ("spectral embedding", SpectralEmbedding(width, True, (3, 3, 3, 2)), 0.2),
     ):
         yield DenseView.fit(name, Family.LINKS, work, Step(embedding), resolution, likeness)
     role = structural_role(network, resolution.rank)
-    yield DenseView.fit("structural role", Family.LINKS, work, role)
+    yield DenseView.fit("structural role", Family.LINKS, work, role, is_space=True)
     fourier = RandomFourier.fit(
         network.rows.take(work[role], sample_of(network, SAMPLED_ROWS)), resolution.rank
     )
@@ -107,4 +169,6 @@ def _views(network: Network, resolution: Resolution) -> Iterator[View]:
 
 @per_network
 def link_views(network: Network, resolution: Resolution) -> list[View]:
-    return list(track(_views(network, resolution), "Reading the links", 5)) if network.edge_count else []
+    if not network.is_linked or network.times is not None:  # these views would let a node see later ones
+        return []
+    return list(track(_views(network, resolution), "Reading the links", 5))

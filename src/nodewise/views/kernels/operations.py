@@ -53,9 +53,11 @@ class RowWise(Operation):
 @dataclass(frozen=True, eq=False)
 class Select(RowWise):
     columns: Array
+    scale: float = 1.0
 
     def of_rows(self, *parts: Any) -> Any:
-        return parts[0][:, self.columns]
+        chosen = parts[0][:, self.columns]
+        return chosen if self.scale == 1 else chosen * np.float32(self.scale)
 
 
 @dataclass(frozen=True)

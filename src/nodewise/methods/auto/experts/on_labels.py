@@ -7,8 +7,10 @@ import numpy as np
 from nodewise.compute.rows.partitions import scatter, within
 from nodewise.compute.rows.rowwise import row_sums
 from nodewise.compute.types import Array, Block
-from nodewise.data.relations import LINKS
+from nodewise.data import Network
+from nodewise.data.relations import MAIN
 from nodewise.methods.auto.experts.expert import Case, Context, Evidence
+from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.views.walks import Diffusion, Walk
 
 _FEWEST_STEPS = 10
@@ -20,21 +22,23 @@ _PRIOR_LINKS = 5
 class NeighbourLabels(Evidence):
     """The sum of the neighbours' labels."""
 
-    relation: str = LINKS
+    relation: str = MAIN
 
     def gather(self, case: Case) -> Block:
         rows = case.network.rows
-        return case.network.relations[self.relation].multiply(rows, rows.map(case.masked.known))
+        return case.network.relation(self.relation).multiply(rows, rows.map(case.masked.known))
 
 
 @dataclass(frozen=True)
 class PropagatedLabels(Evidence):
     """The labels' mass that reaches each node, in units of what reaches an average one."""
 
+    relation: str = MAIN
+
     def gather(self, case: Case) -> Block:
-        network, masked, steps = case.network, case.masked, _steps_to_spread(case)
+        network, masked, steps = case.network, case.masked, _steps_to_spread(case, self.relation)
         unit = np.float32(len(network) / len(masked.target))
-        return Diffusion(1 - 1 / steps, steps, own=False)(
+        return Diffusion(1 - 1 / steps, steps, False, self.relation)(
             network, network.rows.map(lambda span: unit * masked.known(span))
         )
 
@@ -43,30 +47,30 @@ class PropagatedLabels(Evidence):
 class LabelResiduals(Evidence):
     """The labels' sum beyond the prior and, last, their weight: over a walk, or else over the neighbours."""
 
-    relation: str = LINKS
+    relation: str = MAIN
     walk: Walk | None = None
 
     def gather(self, case: Case) -> Block:
-        network, masked = case.network, case.masked
+        return label_residuals(case.network, case.masked, self.walk, self.relation)
 
-        def placed(span: range) -> Array:
-            here = within(masked.target.nodes, span)
-            seen = ~masked.hidden[here][..., None]
-            values = np.concatenate(
-                [(masked.target[here].matrix[:, None] - masked.priors) * seen, seen], axis=2
-            )
-            return scatter(span, masked.target.nodes[here], values)
 
-        if self.walk is None:
-            return network.relations[self.relation].multiply(network.rows, network.rows.map(placed))
-        return self.walk(network, network.rows.map(placed))
+def label_residuals(network: Network, masked: MaskedTarget, walk: Walk | None, relation: str = MAIN) -> Block:
+    def placed(span: range) -> Array:
+        here = within(masked.target.nodes, span)
+        seen = ~masked.hidden[here][..., None]
+        values = np.concatenate([(masked.target[here].matrix[:, None] - masked.priors) * seen, seen], axis=2)
+        return scatter(span, masked.target.nodes[here], values)
+
+    if walk is None:
+        return network.relation(relation).multiply(network.rows, network.rows.map(placed))
+    return walk(network, network.rows.map(placed))
 
 
 @dataclass(frozen=True)
 class Compatibility(Evidence):
     """Naive Bayes on the neighbours' labels, from how often each pair of classes is linked."""
 
-    relation: str = LINKS
+    relation: str = MAIN
 
     def gather(self, case: Case) -> Block:
         rows, masked, counts = case.network.rows, case.masked, case.evidence(NeighbourLabels(self.relation))
@@ -93,7 +97,7 @@ def mean_label(sums: Array, context: Context) -> Array:
     return residual
 
 
-def weighted_label(sums: Array, context: Context) -> Array:
+def weighted_label(sums: Array, context: Context | None) -> Array:
     residual: Array = sums[..., :-1] / (sums[..., -1:] + 1e-4)
     return residual
 
@@ -115,14 +119,16 @@ def log_shares(mass: Array, context: Context) -> Array:
     return logs
 
 
-def _steps_to_spread(case: Case) -> int:
+def _steps_to_spread(case: Case, relation: str) -> int:
     """Ten steps cross a small world. Along roads or a mesh, labels must travel much further."""
     network, nodes = case.network, case.masked.target.nodes
     rows = network.rows
     reached = rows.map(lambda span: scatter(span, nodes, np.ones((len(nodes), 1))))
     count, widest, hops = len(nodes), 0, 0
     while 2 * hops - _FEWEST_STEPS < case.plan.most_steps:
-        reached = rows.multiply(network.links, reached, lambda _, near, own: np.sign(near + own), reached)
+        reached = network.relation(relation).multiply(
+            rows, reached, lambda _, near, own: np.sign(near + own), reached
+        )
         new = rows.sum(lambda _, part: np.count_nonzero(part), reached) - count
         count, widest, hops = count + new, max(widest, new), hops + 1
         if new <= widest / 50:

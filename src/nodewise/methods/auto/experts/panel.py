@@ -1,10 +1,10 @@
-"""The experts that a network calls for, each with its prior. ``benchmarks/priors.py`` fits the priors."""
+"""The experts that a network calls for, each with its prior. The study ``priors`` fits those."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodewise.data import Network, Numbers, Tags, Target
-from nodewise.data.relations import LINKS
+from nodewise.data.relations import LINKS, MAIN
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.experts.expert import Expert
 from nodewise.methods.auto.experts.on_beliefs import (
@@ -68,19 +68,19 @@ def panel_for(network: Network, target: Target, plan: Plan) -> Panel:
         return Panel(first, None, list(_of_tags(network, plan)))
     return Panel(
         _FIRST_OF_CLASSES,
-        _MESSAGE if network.edge_count else None,
+        _MESSAGE if network.is_linked else None,
         list(_of_classes(network, plan.resolution.rank)),
     )
 
 
 def _of_numbers(network: Network) -> Iterator[Expert]:
     yield Expert("process", Scores(), Prior(1.0, 0.2), shown_to_trees=True)
-    if not network.edge_count:
+    if not network.is_linked:
         return
     yield Expert("neighbours", NeighbourBeliefs(), Prior(0.0, 0.2), shown_to_trees=True)
     yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.2), shown_to_trees=True)
     yield Expert("surprises", NeighbourSurprises(), Prior(0.1, 0.4), shown_to_trees=True)
-    for relation in network.relations:
+    for relation in [MAIN, *_other_relations(network)]:
         yield Expert(
             f"votes: {relation}", LabelResiduals(relation), Prior(0.0, 0.2), mean_label, shown_to_trees=True
         )
@@ -97,11 +97,11 @@ def _of_tags(network: Network, plan: Plan) -> Iterator[Expert]:
     yield Expert("process", Scores(), Prior(1.0, 0.3), LogOddsRatio(beyond_prior), shown_to_trees=True)
     yield Expert("process, linear", Scores(), Prior(0.5, 1.0), beyond_prior, shown_to_trees=True)
     yield Expert("prior", Scores(), Prior(1.0, 0.1), prior_logits, shown_to_trees=True)
-    if not network.edge_count:
+    if not network.is_linked:
         return
     yield Expert("neighbours", NeighbourBeliefs(), Prior(0.1, 0.3), LogOddsRatio(), shown_to_trees=True)
     yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.3), LogOddsRatio(), shown_to_trees=True)
-    for relation in network.relations:
+    for relation in [MAIN, *_other_relations(network)]:
         yield Expert(
             f"votes: {relation}",
             LabelResiduals(relation),
@@ -126,7 +126,7 @@ def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
             "self-trained length", SelfTrained(text_length(network), 1e-4), Prior(0.8, 2.2, _FEATURES)
         )
         yield Expert("self-trained terms", TermVotes(), Prior(2.0, 1.4, _FEATURES))
-    if not network.edge_count:
+    if not network.is_linked:
         return
     if features.names:
         yield Expert(
@@ -141,9 +141,22 @@ def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
     yield Expert("two steps", NeighbourBeliefs(2), Prior(-0.4, 0.65), shown_to_trees=True)
     yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), shares)
     yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), votes, shown_to_trees=True)
-    for relation in [name for name in network.relations if name != LINKS] or [LINKS]:
-        yield Expert(f"compatibility: {relation}", Compatibility(relation), Prior(0.1, 0.3))
+    if not network.directed:
+        yield Expert("compatibility", Compatibility(), Prior(0.1, 0.3))
     yield Expert(
         "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), shares, shown_to_trees=True
     )
     yield Expert("propagation, log", PropagatedLabels(), Prior(0.07, 0.2, _HOMOPHILY), log_shares)
+    for relation in _other_relations(network):
+        given = relation in network.other_relations
+        if given:
+            yield Expert(f"votes: {relation}", NeighbourLabels(relation), Prior(0.0, 0.6), votes, True)
+        yield Expert(f"compatibility: {relation}", Compatibility(relation), Prior(0.1 * (not given), 0.3))
+        if given and network.relations[relation].is_symmetric:
+            yield Expert(f"propagation: {relation}", PropagatedLabels(relation), Prior(0.0, 0.55), shares)
+
+
+def _other_relations(network: Network) -> list[str]:
+    """Those that differ from the main one."""
+    names = [name for name in network.relations if name != LINKS]
+    return names if network.edge_count or len(names) > 1 else []

@@ -100,7 +100,9 @@ def _reports(network: Network, beliefs: Block, components: Block) -> Block:
     expected = _regression(network, design, lambda part: part, around)
     gap = rows.map(lambda _, x, actual: expected(x) - actual, design, around)
     del around
-    doubt = rows.multiply(network.links, rows.map(lambda _, q: (1 - row_sums(q * q)) / q.shape[-1], beliefs))
+    doubt = network.relation().multiply(
+        rows, rows.map(lambda _, q: (1 - row_sums(q * q)) / q.shape[-1], beliefs)
+    )
 
     def unexplained(miss: Array, variance: Array, d: Array) -> Array:
         excess: Array = row_sums(miss * miss) / miss.shape[-1] - variance / per_row(

@@ -1,0 +1,1 @@
+"""Boosted trees, for what the linear experts miss."""
