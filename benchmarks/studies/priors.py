@@ -21,7 +21,6 @@ from benchmarks.data.graphs import graph, panel_names
 from benchmarks.harness import print_table, run_parts
 from nodewise.data import Labels, Target
 from nodewise.methods.auto.experts.expert import Expert
-from nodewise.methods.auto.experts.panel import FIRST_BELIEFS
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.method import Auto
 from nodewise.methods.auto.stack import Posterior, fit_stack, joint_prior
@@ -40,6 +39,7 @@ class Draw(NamedTuple):
     folds: np.ndarray
     unseen: np.ndarray
     truth: Target
+    first: tuple[Expert, ...]
 
 
 def draw(source, network, everything, count, seed):
@@ -51,7 +51,16 @@ def draw(source, network, everything, count, seed):
         MaskedTarget.whole(labels), probe_nodes=truth.nodes, probe_folds=0 * truth.nodes
     )
     held_out, unseen = (np.stack(fitted.opinions(network, each), axis=-1) for each in (folded, whole))
-    return Draw(source, fitted.panel.experts, held_out, folded.probed, folded.probe_folds, unseen, truth)
+    return Draw(
+        source,
+        fitted.panel.experts,
+        held_out,
+        folded.probed,
+        folded.probe_folds,
+        unseen,
+        truth,
+        fitted.panel.first,
+    )
 
 
 def kind_of(expert):
@@ -158,7 +167,7 @@ def draws_of_classes():
 def of_first_beliefs(each):
     """The draw as the first round of beliefs sees it: the process and the prior."""
     return each._replace(
-        experts=list(FIRST_BELIEFS), held_out=each.held_out[..., :2], unseen=each.unseen[..., :2]
+        experts=list(each.first), held_out=each.held_out[..., :2], unseen=each.unseen[..., :2]
     )
 
 

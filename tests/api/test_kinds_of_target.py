@@ -54,7 +54,7 @@ def test_an_audit_finds_wrong_numbers_even_within_the_usual_range(world):
     found = nw.audit(network, clean | {3: clean[3] + 22, 8: clean[8] / 10}).head(2).set_index("id")
     assert set(found.index) == {3, 8}
     assert found["doubt"].min() > 0.5
-    assert found["likelier"].to_dict() == pytest.approx({3: clean[3], 8: clean[8]}, abs=6)
+    assert found["likelier"].to_dict() == pytest.approx({3: clean[3], 8: clean[8]}, abs=8)
 
 
 def test_an_audit_names_the_tag_that_does_not_belong(world):

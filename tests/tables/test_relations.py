@@ -121,7 +121,7 @@ def test_rows_that_share_a_value_pass_their_labels_on(method):
     devices = np.arange(600) // 6
     rows = pd.DataFrame({"id": range(600), "device": [f"D{device}" for device in devices]})
     truth = np.random.default_rng(0).integers(2, size=100)[devices]
-    network, _ = nw.read(rows, id="id", roles={"device": "link"})
+    network, _ = nw.read(rows, id="id", roles={"device": "link"}, format="table")
     prediction = nw.classify(network, {node: truth[node] for node in range(594) if node % 3 == 0}, method)
     assert (prediction.labels == truth)[:594].all()
     assert method == "auto" or set(prediction.sources[594:]) == {"prior"}

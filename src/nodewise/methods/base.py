@@ -46,6 +46,11 @@ class Predictor(ABC):
         return self.held_out
 
     @property
+    def paths(self) -> dict[str, float]:
+        """The share of the model that rests on each path of keys, the largest first, if it can tell."""
+        return {}
+
+    @property
     def prior(self) -> Array | None:
         """The answer for a node that nothing is known about, if it is not the labels' mean."""
         return None

@@ -165,6 +165,7 @@ def _space(network: Network, fit: Fitted | None) -> Callable[[Array], Block]:
                 if isinstance(view, DenseView)
             ]
         )
+        learnt = learnt[: len(views)]  # those that only some plans add come last
         learnt[learnt < 0.8 * learnt.mean()] = 0
         weights = weights / weights.sum() + learnt / learnt.sum()
 

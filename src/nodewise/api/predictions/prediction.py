@@ -24,6 +24,7 @@ from nodewise.methods.model import Answers, Model, Source
 
 SOURCE_NAMES = np.array([source.shown for source in Source], object)
 MOST_PROBABILITY_COLUMNS = 30
+_PATHS_NAMED = 4
 Tabulate: TypeAlias = Callable[[Any, Array, Array], pd.DataFrame]
 """From some nodes' ids, answers and sources to their rows of the table."""
 
@@ -118,6 +119,7 @@ class Prediction(ABC, Generic[Kind]):
             "predicted": predicted,
             "prior": prior,
             "warnings": self.warnings,
+            "paths": self.model.predictor.paths,
         }
 
     @property
@@ -144,6 +146,9 @@ class Prediction(ABC, Generic[Kind]):
         chosen = ", ".join(f"{name} {_short(value)}" for name, value in self.parameters.items())
         opening = f"Predicted {counted(predicted, 'node')} from {counted(len(self.given), 'label')}"
         lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else "."), *self.warnings]
+        if paths := list(self.model.predictor.paths.items())[:_PATHS_NAMED]:
+            listed = "; ".join(f"{path} {share:.0%}" for path, share in paths)
+            lines.append(f"Paths with the most weight: {listed}. `diagnose` tests which tables help.")
         if prior:
             usual = {"classes": "class frequencies", "tags": "tags' frequencies", "numbers": "mean"}[
                 self.given.kind

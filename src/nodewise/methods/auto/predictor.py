@@ -1,5 +1,6 @@
 """What ``auto`` learnt, and how that becomes answers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -57,6 +58,14 @@ class AutoPredictor(Predictor):
             if family in families.tolist()
         }
         return shares | ({"trees": self.correction.trees} if self.correction else {})
+
+    @property
+    def paths(self) -> dict[str, float]:
+        views, weights, _ = self.process
+        shares = Counter[str]()
+        for view, share in zip(views, weights[:-1] / weights[:-1].sum(), strict=True):
+            shares[view.path] += share
+        return {path: round(float(share), 2) for path, share in shares.most_common() if path}
 
     def predict(self, network: Network) -> Block:
         rows, masked, shown = network.rows, MaskedTarget.whole(self.target), []

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -109,14 +110,9 @@ def _own(work: Workspace, resolution: Resolution) -> Iterator[View]:
     network, features = work.network, encoded(work.network)
     for block in (block for block in features.blocks if block.numbers):
         numbers = numbers_of(network, block)
-        yield DenseView.fit(
-            block.name,
-            Family.OWN,
-            work,
-            numbers,
-            likeness=0.05,
-            is_space=block.role == Role.NUMBER and not block.path,
-        )
+        is_space = block.role == Role.NUMBER and not block.path
+        view = DenseView.fit(block.name, Family.OWN, work, numbers, likeness=0.05, is_space=is_space)
+        yield replace(view, path=block.path)
         if len(block.numbers) <= _MOST_NUMBERS_FOR_FOURIER and not block.path:
             # The fewer the columns, the finer the detail that the labels can resolve.
             sample = network.rows.take(work[numbers], sample_of(network, SAMPLED_ROWS))
@@ -141,14 +137,16 @@ def _of_terms(network: Network) -> Iterator[View]:
     for block in (block for block in features.blocks if block.terms):
         is_category = block.role == Role.CATEGORY or len(groups) >= _MOST_TERM_VIEWS
         groups["categories" if is_category else block.name].append(np.array(block.terms))
+    paths = {block.name: block.path for block in features.blocks}
     if len(groups) == 1:
-        yield TermView(next(iter(groups)), Family.OWN, TERMS)
+        yield TermView(name := next(iter(groups)), Family.OWN, TERMS, path=paths.get(name, ""))
         return
     sample = network.rows.take(features.terms, sample_of(network, SAMPLED_ROWS))
     for name, parts in groups.items():
         columns = np.concatenate(parts)
         size = np.sqrt(np.square(sample[:, columns].data).sum() / sample.shape[0])
-        yield TermView(name, Family.OWN, TERMS.then(Select(columns, 1 / max(float(size), 0.03))))
+        step = TERMS.then(Select(columns, 1 / max(float(size), 0.03)))
+        yield TermView(name, Family.OWN, step, path=paths.get(name, ""))
 
 
 def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
@@ -171,7 +169,10 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
     work.free(diffused)
     for relation in network.relations:
         if relation != LINKS and len(network.relations) > 2 - bool(network.edge_count):
-            yield view(f"{relation} neighbours", near := components.then(Spread(Mean(relation))))
+            near = components.then(Spread(Mean(relation)))
+            yield replace(
+                view(f"{relation} neighbours", near), path=relation * (relation in network.other_relations)
+            )
             work.free(near)
     near = components.then(Spread(Mean()))
     yield DenseView.fit("neighbours", Family.NEARBY, work, near, resolution, is_space=True)

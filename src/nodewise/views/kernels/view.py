@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
 from typing import Any, ClassVar
@@ -41,6 +41,8 @@ class View(ABC):
 
     name: str
     family: Family
+    path: str = field(default="", kw_only=True)
+    """The keys or the relation by which it looks beyond a node's own row, if any."""
 
     @abstractmethod
     def kernel(self, network: Network, nodes: Array) -> Callable[[], Array]:
