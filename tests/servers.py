@@ -44,7 +44,7 @@ def kill_while_labelling(folder, kills, seed=0):
                 answer = client.post("next", json={"tab": "t"})
                 for count in itertools.count():
                     card, label = answer.json()["card"], rng.choice("abc")
-                    fields = {"node": card["node"], "label": label, "was": None, "typed": True, "way": "next"}
+                    fields = {"node": card["node"], "label": label, "was": None, "sure": True, "way": "next"}
                     answer = client.post("decide", json=fields | {"tab": "t"}).raise_for_status()
                     confirmed[card["id"]] = label
                     if count == 0:

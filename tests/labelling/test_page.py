@@ -7,9 +7,10 @@ import pandas as pd
 import psutil
 import pytest
 import scipy.sparse as sp
-from browsers import HOSTILE, PHONE, browser, overflows, watched_page  # noqa: F401
+from browsers import HOSTILE, PHONE, overflows, watched_page
 from click.testing import CliRunner
 from graphs import planted
+from labeller import PATIENCE, answer, download, find, shown
 from playwright.sync_api import expect
 from servers import label_server
 
@@ -17,12 +18,10 @@ from nodewise.cli.main import main
 from nodewise.io.store import read_labels
 
 CLASSES = ["red", "green", "blue"]
-PATIENCE = 120_000  # the first fit may have to compile
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
-def page(browser):  # noqa: F811
+def page(browser):
     page = watched_page(browser)
     yield page
     page.close()
@@ -43,31 +42,6 @@ def files(folder, name="n{}".format, note="likes {}".format, given=None):
     return [*data, "--store", folder / "labels.db", "--method", "ctk-a", "--strategy", "top-pagerank"]
 
 
-def shown(page):
-    expect(page.locator("#node")).to_be_visible()
-    return page.locator("#node").get_attribute("data-node")
-
-
-def answer(page, key=None, typed=None):
-    """Answer by keyboard, wait for the next node, and return the id that was answered."""
-    node = shown(page)
-    if typed:
-        if page.evaluate("document.activeElement.id") != "typed":
-            page.keyboard.press("n")
-        page.keyboard.type(typed)
-    page.keyboard.press(key or "Enter")
-    expect(page.locator("#node")).not_to_have_attribute("data-node", node)
-    return node
-
-
-def download(page, name):
-    page.keyboard.press("w")
-    with page.expect_download(timeout=PATIENCE) as started:
-        page.locator(f"[data-file='{name}']").press("Enter")
-    page.keyboard.press("Escape")
-    return started.value.path()
-
-
 def test_from_no_labels_to_downloads_by_keyboard_with_a_restart(page, tmp_path):
     arguments, store, expected = files(tmp_path), tmp_path / "labels.db", {}
     with label_server(*arguments) as server:
@@ -75,9 +49,9 @@ def test_from_no_labels_to_downloads_by_keyboard_with_a_restart(page, tmp_path):
         keys = {}
         for _ in range(18):
             name = CLASSES[int(shown(page)[1:]) % 3]
-            expected[answer(page, keys[name]) if name in keys else answer(page, typed=name)] = name
+            expected[answer(page, keys[name]) if name in keys else answer(page, new=name)] = name
             keys.setdefault(name, str(len(keys) + 1))
-        mistaken = answer(page, typed="mistake")
+        mistaken = answer(page, new="mistake")
         expect(page.locator("#choices button")).to_have_count(4)
         answer(page, "u")
         assert shown(page) == mistaken
@@ -109,7 +83,7 @@ def test_from_no_labels_to_downloads_by_keyboard_with_a_restart(page, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv", index_col="id"), predictions)
 
 
-def test_correcting_labels_by_audit_search_history_and_merging(page, browser, tmp_path):  # noqa: F811
+def test_correcting_labels_by_audit_search_history_and_merging(page, browser, tmp_path):
     given = {node: CLASSES[node % 3] for node in range(45)} | {0: "blue"}
     store = tmp_path / "labels.db"
     with label_server(*files(tmp_path, given=given)) as server:
@@ -119,16 +93,10 @@ def test_correcting_labels_by_audit_search_history_and_merging(page, browser, tm
         expect(page.locator("#reason")).to_have_text("Labelled blue, but the rest of the data points to red.")
         assert answer(page, "3") == "n0"  # given classes are in alphabetical order
 
-        def find(page, text):
-            page.keyboard.press("/")
-            page.keyboard.type(text)
-            page.keyboard.press("Enter")
-            expect(page.locator("#node")).to_have_attribute("data-node", "n50")
-
         other = watched_page(browser)
         other.goto(server.address)
         shown(other)
-        find(page, "likes 50")
+        find(page, "likes 50", "n50")
         find(other, "n50")
         answer(other, "1")
         page.keyboard.press("2")
@@ -139,15 +107,17 @@ def test_correcting_labels_by_audit_search_history_and_merging(page, browser, tm
 
         answer(page, "l")
         page.keyboard.press("h")
+        expect(page.locator("#history li button").first).to_be_focused()
         expect(page.locator("#history li")).to_have_count(2)
         assert answer(page, "Enter") != "n50" == answer(page, "r")
         assert read_labels(store) == {"n0": "red"}
 
         page.keyboard.press("c")
-        page.keyboard.type("Green")
-        expect(page.locator("#classes li button").first).to_have_text("Merge")
+        page.get_by_label("Name of blue").fill("Green")
+        expect(page.locator("#save-classes")).to_have_text("Merge and save")
         page.keyboard.press("Enter")
         expect(page.locator("#choices .class-name")).to_have_text(["green", "red"])
+        expect(page.locator("#classes")).to_be_hidden()
         page.keyboard.press("u")
         expect(page.locator("#choices .class-name")).to_have_text(["blue", "green", "red"])
 
@@ -157,7 +127,7 @@ def test_a_disk_that_takes_no_more_then_ctrl_c(page, tmp_path, capfd):
     store = tmp_path / "labels.db"
     with label_server(*files(tmp_path)) as server:
         page.goto(server.address)
-        first = answer(page, typed="red")
+        first = answer(page, new="red")
         second, process = shown(page), psutil.Process(server.pid)
         usual = process.rlimit(psutil.RLIMIT_FSIZE)
         process.rlimit(psutil.RLIMIT_FSIZE, (1000, usual[1]))
@@ -173,22 +143,13 @@ def test_a_disk_that_takes_no_more_then_ctrl_c(page, tmp_path, capfd):
     assert capfd.readouterr().err.splitlines()[-1].startswith(f"{store} holds 2 labels")
 
 
-def test_with_many_classes_a_number_can_have_two_digits(page, tmp_path):
-    with label_server(*files(tmp_path, given=dict(enumerate("abcdefghijklmnopqrst")))) as server:
-        page.goto(server.address)
-        expected = {answer(page, "3"): "c"}
-        page.keyboard.type("12")
-        expected[answer(page, "Enter")] = "l"
-        assert page.locator("#choices button").count() == 8
-    assert read_labels(tmp_path / "labels.db") == expected
-
-
 def test_hostile_text_is_shown_as_text_and_fits_a_phone(page, tmp_path):
     arguments = files(tmp_path, lambda node: f"{HOSTILE}{node}", lambda what: f"</dd>{HOSTILE}{what}")
     page.set_viewport_size(PHONE)
     with label_server(*arguments) as server:
         page.goto(server.address)
-        answer(page, typed=f"={HOSTILE}")
+        answer(page, new=f"={HOSTILE}")
+        page.locator("#title").select_option("")
         for part in ("#name", "#fields dt", "#fields dd", "#picture", "#choices", "#counts", "#saved"):
             expect(page.locator(part).first).to_contain_text(HOSTILE)
         assert not overflows(page)

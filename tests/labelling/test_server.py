@@ -10,7 +10,7 @@ from nodewise.labelling.app import build_app
 from nodewise.labelling.guard import LARGEST_REQUEST, Guard
 from nodewise.labelling.server import listen
 
-DECISION = {"tab": "t", "node": 0, "label": "a", "was": None, "typed": True, "way": "search"}
+DECISION = {"tab": "t", "node": 0, "label": "a", "was": None, "sure": True, "way": "search"}
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_large_requests_are_refused(client):
     [
         {"content": b"{"},
         {"content": b"[" * 50_000},
-        {"content": rb'{"tab": "t", "node": 0, "label": "\ud800", "was": null, "typed": true, "way": ""}'},
+        {"content": rb'{"tab": "t", "node": 0, "label": "\ud800", "was": null, "sure": true, "way": ""}'},
         {"json": []},
         *(
             {"json": DECISION | wrong}
@@ -84,7 +84,7 @@ def test_a_full_disk_is_an_error_and_the_node_stays(client, session):
     assert response.status_code == 507
     assert "Free some space" in response.text
     after = client.post("/token/api/next", json={"tab": "t"}).json()
-    assert (after["card"]["node"], after["status"]["classes"]) == (node, [["long" * 50, saved]])
+    assert (after["card"]["node"], after["status"]["labelled"]) == (node, saved)
 
 
 def test_predictions_need_a_label(client):

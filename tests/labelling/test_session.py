@@ -9,10 +9,9 @@ from graphs import from_edges
 
 from nodewise import InputError, Network
 from nodewise.data import Origin
-from nodewise.io.store import read_labels
-from nodewise.labelling.adviser import Doubt, Guesses
-from nodewise.labelling.ledger import ConflictError
+from nodewise.labelling.findings import Doubt, Guesses
 from nodewise.labelling.offers import Offer
+from nodewise.labelling.record.ledger import ConflictError
 
 
 def label(session, node, name, was=None, way="search"):
@@ -29,7 +28,11 @@ def suggest(session, nodes):
 
 
 def classes(session):
-    return session.status("one")["status"]["classes"]
+    return [(each["name"], each["count"]) for each in session.status("one")["status"]["classes"]]
+
+
+def edit(session, *edits):
+    return session.edit_classes(list(map(list, edits)), session.status("one")["status"]["edition"])["step"]
 
 
 def settled(session):
@@ -37,11 +40,6 @@ def settled(session):
     while (status := session.status("one")["status"])["learning"] and time.monotonic() < deadline:
         time.sleep(0.05)
     return status
-
-
-@pytest.fixture
-def stored(tmp_path):
-    return lambda: read_labels(tmp_path / "labels.db")
 
 
 def test_a_random_node_is_ready_before_the_model_is(sitting, stored):
@@ -71,16 +69,16 @@ def test_a_label_keeps_the_origin_of_its_node(sitting, stored):
     label(session, drawn["node"], "b", was="a", way="history")
     label(session, 1, "b", was="a", way="audit")
     label(session, 2, "b", way="next")  # the page's claim that it was offered counts for nothing
-    session.rename("b", "c")
+    edit(session, ("b", "c"))
     assert stored().origins == {drawn["id"]: Origin.CHECK, "n1": Origin.GIVEN, "n2": Origin.SUGGESTED}
 
 
 def test_the_model_says_nothing_about_check_nodes(sitting):
     session = sitting({"n1": "a"})
-    session.learner.guesses = Guesses(["a"], np.zeros(90, int), np.full(90, 0.5))
+    session.learner.guesses = Guesses(["a"], np.zeros((90, 1), int), np.full((90, 1), 0.5))
     drawn = session.next("one")["card"]["node"]
     assert session.open(drawn)["card"]["guess"] is None
-    assert session.open(2)["card"]["guess"] == ("a", 0.5)
+    assert session.open(2)["card"]["guess"] == {"classes": [("a", 0.5)]}
     label(session, drawn, "a")
     session.learner.doubts = [Doubt(drawn, "a", "b"), Doubt(1, "a", "b")]
     assert session.next_doubtful([])["card"]["node"] == 1
@@ -109,8 +107,8 @@ def test_classes_keep_their_keys_through_renaming_merging_and_undoing(sitting, s
     session = sitting({"n0": "given"})
     for node, name in enumerate(["zebra", "ant", " ZEBRA  ", "bee"], 1):
         label(session, node, name)
-    session.rename("zebra", "Zebra")
-    merge = session.rename("given", "BEE")["step"]
+    edit(session, ("zebra", "Zebra"))
+    merge = edit(session, ("given", "BEE"))
     assert classes(session) == classes(sitting({"n0": "given"})) == [("Zebra", 2), ("ant", 1), ("bee", 2)]
     assert stored()["n0"] == "bee"
     assert sitting({"n0": "given"}).ledger.added().tolist() == [1, 2, 3, 4]
@@ -134,7 +132,7 @@ def test_two_tabs_never_overwrite_each_other(sitting, stored, same_server):
     label(two, 5, "b", was="a")
     with pytest.raises(ConflictError):
         one.undo("one", step)
-    two.rename("b", "c")
+    edit(two, ("b", "c"))
     with pytest.raises(ConflictError, match="renamed"):
         one.decide("one", 6, "b", None, False, "search")
     assert stored() == {"n5": "c"}
@@ -155,7 +153,7 @@ def test_reopening_follows_ids_when_nodes_come_and_go(sitting, stored):
     session = sitting(network=after)
     assert [session.open(node)["card"]["label"] for node in range(3)] == [None, "red", None]
     assert session.status("one")["status"]["absent"] == 1
-    session.rename("red", "rose")
+    edit(session, ("red", "rose"))
     assert stored() == {"a": "rose", "c": "rose"}
 
 
@@ -164,7 +162,7 @@ def test_a_hub_shows_its_classes_in_proportion(sitting):
     star = sp.coo_array((np.ones(size - 1), (np.zeros(size - 1, int), np.arange(1, size))), (size, size))
     given = {node: "a" if node % 5 else "b" for node in range(1, 1001)}
     around = sitting(given, Network(star, directed=True)).open(0)["card"]["around"]
-    assert (around["degree"], around["tally"]) == (size - 1, [("a", 800), ("b", 200)])
+    assert (around["count"], around["classes"]) == (size - 1, [("a", 800), ("b", 200)])
     assert [each["label"] for each in around["neighbours"]] == ["a"] * 8 + ["b"] * 2 + [None] * 2
     assert all(each["out"] and not each["in"] for each in around["neighbours"])
 
@@ -175,7 +173,7 @@ def test_a_card_shows_names_columns_and_labels_two_steps_away(sitting):
     )
     card = sitting({"c": "red"}, from_edges(["ab", "bc"], features=table)).open(0)["card"]
     assert (card["name"], card["fields"]) == ("Ann", [("age", "31"), ("tags", "x, y")])
-    assert [(each["name"], each["beyond"]) for each in card["around"]["neighbours"]] == [
+    assert [(each["name"], each["beyond"]["classes"]) for each in card["around"]["neighbours"]] == [
         ("Bob", [("red", 1)])
     ]
 
@@ -197,7 +195,7 @@ def test_the_model_learns_in_the_background_and_outlives_its_process(sitting):
     assert "last 15 labels" in estimate["trend"]["evidence"]
     assert session.next_doubtful([])["card"]["id"] == "n0"
     card = session.next("two")["card"]
-    assert (card["check"], card["guess"][0]) == (False, "abc"[card["node"] % 3])
+    assert (card["check"], card["guess"]["classes"][0][0]) == (False, "abc"[card["node"] % 3])
 
     worker = session.learner.worker._process
     assert worker.pid != psutil.Process().pid

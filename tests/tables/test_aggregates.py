@@ -57,7 +57,8 @@ def test_dates_in_gathered_rows_are_reported(shop):
 
 def test_related_rows(shop):
     network, _ = nw.read(shop, table="customers")
-    (orders,) = network.reading.related_rows(4, most=2)
+    orders, products = network.reading.related_rows(4, most=2)
+    assert products.path == "orders > products"
     own = shop["orders"].query("customer_id == 5")
     assert (orders.path, orders.count) == ("orders", len(own))
     assert orders.rows["placed"].tolist() == own["placed"].tolist()[:2]

@@ -10,6 +10,11 @@ from nodewise.compute.types import Array
 _FEWEST_RECENT_LABELS = 15
 _RECENT_SHARE = 0.25
 _SETTLED_BELOW = 0.02
+_USUAL_ANSWER = {
+    "classes": "always answering the commonest class",
+    "tags": "giving every node the commonest tags",
+    "numbers": "always answering the mean",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,11 +22,18 @@ class Stage:
     """A model after some number of labels."""
 
     labels: int
-    accuracy: float
+    score: float
+    """The estimated accuracy, F1 or R²."""
     interval: tuple[float, float]
     beats_baseline: bool
     answers: Array
-    """Its classes for a sample of nodes that is the same at every stage."""
+    """Its classes, tags or numbers for a sample of nodes that is the same at every stage."""
+    tolerance: float | None = None
+    """How far a number may move and still count as the same answer."""
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(np.isfinite([self.score, *self.interval]).all())
 
 
 class Trend(NamedTuple):
@@ -34,7 +46,7 @@ def recent_labels(added: int) -> int:
     return max(_FEWEST_RECENT_LABELS, int(_RECENT_SHARE * added))
 
 
-def trend(stages: list[Stage], added: int, unlabelled: Array) -> Trend | None:
+def trend(stages: list[Stage], added: int, unlabelled: Array, kind: str = "classes") -> Trend | None:
     """Compare the last stage with one before the recent labels, on the sample's ``unlabelled`` nodes.
 
     The share of changed predictions bounds the change in accuracy, and needs no labels to measure.
@@ -44,15 +56,19 @@ def trend(stages: list[Stage], added: int, unlabelled: Array) -> Trend | None:
     if not earlier or not unlabelled.any():
         return None
     then = earlier[-1]
-    changed = float(np.mean(then.answers[unlabelled] != now.answers[unlabelled]))
+    before, after = then.answers[unlabelled], now.answers[unlabelled]
+    changed = float(
+        np.mean(before != after if now.tolerance is None else abs(after - before) > now.tolerance)
+    )
+    verb, style = ("noticeably changed", ".2f") if kind == "numbers" else ("changed", ".0%")
     evidence = (
-        f"The last {now.labels - then.labels:,} labels changed {changed:.1%} of the predictions, "
-        f"and the estimate went from {then.accuracy:.0%} to {now.accuracy:.0%}."
+        f"The last {now.labels - then.labels:,} labels {verb} {changed:.1%} of the predictions, "
+        f"and the estimate went from {then.score:{style}} to {now.score:{style}}."
     )
     if not now.beats_baseline:
-        return Trend("The model is no better yet than always answering the commonest class.", evidence)
+        return Trend(f"The model is no better yet than {_USUAL_ANSWER[kind]}.", evidence)
     if changed < _SETTLED_BELOW:
         return Trend("The predictions have settled: more labels now change little.", evidence)
-    if now.accuracy > then.accuracy + 0.01:
+    if now.score > then.score + 0.01:
         return Trend("More labels still help.", evidence)
     return Trend("More labels still change the predictions, with no clear gain lately.", evidence)

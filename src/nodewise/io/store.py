@@ -134,6 +134,19 @@ class Store:
         with self._explained("read"):
             return int(self._db.execute("SELECT coalesce(max(step), 0) FROM steps").fetchone()[0])
 
+    def action_of(self, step: int) -> Action | None:
+        """None if there is no such step, or it was undone."""
+        with self._explained("read"):
+            row = self._db.execute("SELECT action FROM standing_steps WHERE step = ?", (step,)).fetchone()
+        return row and row[0]  # type: ignore[no-any-return]
+
+    def decided_after(self, step: int) -> dict[str, Value | None]:
+        """The label that each node got in a later step that still stands."""
+        query = """SELECT node, label FROM standing_steps CROSS JOIN decisions USING (step)
+                   WHERE step > ? ORDER BY step"""
+        with self._explained("read"):
+            return {node: _from_text(text, self.kind) for node, text in self._db.execute(query, (step,))}
+
     def class_changes(self) -> dict[int, list[ClassChange]]:
         """By step, oldest first, without those that were undone. The store must be open to write."""
         query = """SELECT step, c.class, c.former_class, phrase, place
@@ -164,7 +177,7 @@ class Store:
         found: dict[str, Decision | None] = {}
         with self._explained("read"):
             for node, text, origin, chosen_by, *rest in self._db.execute(query, {"after": after}):
-                label = None if text is None else _from_text(text, self.kind)
+                label = _from_text(text, self.kind)
                 if chosen_by == BY_RENAMING and (earlier := found.get(node)):
                     found[node] = earlier._replace(label=label)
                 else:
@@ -249,8 +262,10 @@ def as_text(label: Value | None) -> str | None:
     return label if label is None or isinstance(label, str) else json.dumps(label, ensure_ascii=False)
 
 
-def _from_text(text: str, kind: str) -> Value:
-    return text if kind == "classes" else tuple(json.loads(text)) if kind == "tags" else float(text)
+def _from_text(text: str | None, kind: str) -> Value | None:
+    if text is None or kind == "classes":
+        return text
+    return tuple(json.loads(text)) if kind == "tags" else float(text)
 
 
 def _require_known_format(path: Path) -> None:

@@ -14,12 +14,26 @@ from starlette.staticfiles import StaticFiles
 from nodewise.errors import InputError
 from nodewise.io.store import StoreError
 from nodewise.labelling.downloads import NAMES
-from nodewise.labelling.ledger import ConflictError
+from nodewise.labelling.record.ledger import ConflictError, UnusualError
 from nodewise.labelling.session import Session
 from nodewise.report.palette import THEME
 
-_CALLS = ("status", "next", "next_doubtful", "open", "leave", "decide", "rename", "undo", "history", "find")
+_CALLS = (
+    "status",
+    "next",
+    "next_doubtful",
+    "open",
+    "leave",
+    "decide",
+    "edit_classes",
+    "undo",
+    "choose_title",
+    "history",
+    "neighbours",
+    "find",
+)
 _LARGEST_NUMBER = 2**53
+_STATUS: dict[type, int] = {ConflictError: 409, UnusualError: 422, StoreError: 507}
 
 
 def build_app(session: Session, prefix: str) -> Starlette:
@@ -64,5 +78,4 @@ async def _arguments(request: Request, method: Any) -> dict[str, Any]:
 
 
 def _refusal(request: Request, error: Exception) -> Response:
-    status = 409 if isinstance(error, ConflictError) else 507 if isinstance(error, StoreError) else 400
-    return PlainTextResponse(str(error), status)
+    return PlainTextResponse(str(error), _STATUS.get(type(error), 400))

@@ -1,4 +1,4 @@
-"""A node's own columns as text, and the search through them."""
+"""A node's own columns and related rows as text, and the search through the columns."""
 
 from typing import Any
 
@@ -9,38 +9,52 @@ import scipy.sparse as sp
 from nodewise.compute.types import Array
 from nodewise.data import Network, per_network
 from nodewise.data.features import Matrix
-from nodewise.report.naming import name_column, shortened
+from nodewise.report.naming import shortened
 
 _MOST_FIELDS = 40
 _MOST_ENTRIES = 24
-_LONGEST_VALUE = 5000
+_MOST_RELATED = 20
+_LONGEST_VALUE, _LONGEST_CELL = 5000, 300
 
 
-def fields(network: Network, node: int) -> list[tuple[str, str]]:
-    """Each filled column's name and value, then the largest entries of each feature matrix."""
+def fields(network: Network, node: int, heading: tuple[str | None, str]) -> list[tuple[str, str]]:
+    """Each filled column but the ``heading`` and its value, then the largest entries of each given matrix."""
     found = []
     if (table := network.features.table) is not None:
         values = map(_as_text, table.iloc[[node]].to_numpy(object)[0])
         cells = zip(table.columns, values, strict=True)
-        name = name_column(network)
         found = [
             (str(column), shortened(text, _LONGEST_VALUE))
             for column, text in cells
-            if text and column != name
+            if text and (column, text) != heading
         ]
     if len(found) > _MOST_FIELDS:  # most are indicators, such as a column a word
         marked = ", ".join(column for column, text in found if text == "1")
         found = [field for field in found if field[1] not in ("0", "1")][:_MOST_FIELDS]
         found += [("columns that are 1", shortened(marked, _LONGEST_VALUE))] * bool(marked)
     entries = (
-        _largest_entries(matrix, node) for matrix in network.features.matrices if not matrix.text_model
+        _largest_entries(matrix, node)
+        for matrix in network.features.matrices
+        if matrix.kind == "given" and not matrix.text_model
     )
     return found + [("features", text) for text in entries if text]
 
 
-def search(network: Network, text: str, limit: int) -> Array:
-    """The nodes with this id or name, then those whose id or text columns contain it, in any case."""
-    columns, wanted = _searchable(network), text.strip().lower()
+def related_rows(network: Network, node: int) -> list[dict[str, Any]]:
+    """The first rows of each other table that belong to the node, without the columns that are empty."""
+    found = network.reading.related_rows(node, _MOST_RELATED) if network.reading else []
+    tables = []
+    for related in found:
+        rows = related.rows.dropna(axis=1, how="all").iloc[:, :_MOST_FIELDS]
+        cells = [[shortened(_as_text(cell), _LONGEST_CELL) for cell in row] for row in rows.to_numpy()]
+        tables.append({"path": related.path, "count": related.count, "columns": list(rows), "rows": cells})
+    return tables
+
+
+def search(network: Network, text: str, limit: int, title: str | None) -> Array:
+    """The nodes with this id or title, then those whose id or text columns contain it, in any case."""
+    texts, wanted = _searchable(network), text.strip().lower()
+    columns = [texts[name] for name in sorted(texts, key=lambda name: name not in (None, title))]
     found = [np.flatnonzero(column == wanted)[:limit] for column in columns[:2]]
     for column in columns:
         if len(pd.unique(np.concatenate(found))) < limit:
@@ -49,12 +63,12 @@ def search(network: Network, text: str, limit: int) -> Array:
 
 
 @per_network
-def _searchable(network: Network) -> "list[pd.Series[str]]":
-    columns: list[Any] = [pd.Series(network.ids)]
+def _searchable(network: Network) -> "dict[str | None, pd.Series[str]]":
+    columns: dict[str | None, Any] = {None: pd.Series(network.ids)}
     if (table := network.features.table) is not None:
         texts = table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
-        columns += [texts[name] for name in sorted(texts, key=lambda name: name != name_column(network))]
-    return [column.astype("str").str.lower() for column in columns]
+        columns |= {str(name): texts[name] for name in texts}
+    return {name: column.astype("str").str.lower() for name, column in columns.items()}
 
 
 def _as_text(value: Any) -> str:

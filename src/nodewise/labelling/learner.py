@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from nodewise.labelling.adviser import Adviser, Doubt, Guesses
-from nodewise.labelling.ledger import UNLABELLED, Ledger
+from nodewise.labelling.adviser import Adviser
+from nodewise.labelling.findings import Amounts, Doubt, Guesses
 from nodewise.labelling.offers import Offers
+from nodewise.labelling.record.ledger import UNLABELLED, Ledger
+from nodewise.labelling.record.values import can_be_learnt
 from nodewise.labelling.worker import Worker, WorkerError
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 20, 300
@@ -24,7 +26,9 @@ class Learner:
         self._handed_out = 0
         self.revision = -1
         """The ledger's revision that the answers are for."""
-        self.guesses: Guesses | None = None
+        self.guesses: Guesses | Amounts | None = None
+        self.is_fitted = False
+        self.warnings: list[str] = []
         self.estimate: dict[str, Any] | None = None
         self.doubts: list[Doubt] = []
         self.failure: str | None = None
@@ -59,13 +63,13 @@ class Learner:
             suggested = self.worker.call("suggest", labels, added[skipped], count)
             with self._lock:
                 self._offers.replace_suggestions(suggested)
-            if labels.class_count > 1:
-                self.guesses = self.worker.call("guess", labels)
+            if can_be_learnt(labels):
+                self.guesses, self.warnings = self.worker.call("guess", labels)
                 self.estimate = self.worker.call("assess", labels, added[~skipped])
                 self.doubts = self.worker.call("doubt", labels)
             else:
-                self.guesses, self.estimate, self.doubts = None, None, []
-            self.failure = None
+                self.guesses, self.warnings, self.estimate, self.doubts = None, [], None, []
+            self.is_fitted, self.failure = can_be_learnt(labels), None
         except WorkerError as error:
             self.failure = str(error)
         self.revision = revision

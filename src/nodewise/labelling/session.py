@@ -3,26 +3,30 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from nodewise.data import Labels, LabelsLike, Network, Origin
+from nodewise.data import LabelsLike, Network, Origin
 from nodewise.errors import InputError
-from nodewise.io.store import Decision, Store
-from nodewise.labelling.adviser import Adviser, Doubt, Settings
-from nodewise.labelling.downloads import LABELS, labels_file
-from nodewise.labelling.fields import fields, search
+from nodewise.io.store import BY_RENAMING, ClassChange, Decision, Store
+from nodewise.labelling.adviser import Adviser, Settings
+from nodewise.labelling.downloads import LABELS, labels_file, labels_sheet
+from nodewise.labelling.fields import fields, related_rows, search
+from nodewise.labelling.findings import Doubt
 from nodewise.labelling.learner import Learner
-from nodewise.labelling.ledger import Ledger
-from nodewise.labelling.neighbourhood import neighbourhood
+from nodewise.labelling.neighbourhood import Neighbourhood
 from nodewise.labelling.offers import Offer, Offers
-from nodewise.report.naming import display_names, shortened
+from nodewise.labelling.record import steps
+from nodewise.labelling.record.ledger import Ledger
+from nodewise.labelling.record.values import given_target
+from nodewise.labelling.titles import Titles, title_columns
 
 Answer: TypeAlias = dict[str, Any]
+Label: TypeAlias = str | list | int | float | None  # type: ignore[type-arg]
 
 _ROWS = 50
+_BARS = 16
 _WAYS_TO_A_NODE = ("search", "neighbour", "history", "audit")
 
 
@@ -32,7 +36,8 @@ class Session:
     def __init__(self, network: Network, given: LabelsLike | None, store: Store, settings: Settings) -> None:
         self._network, self._store = network, store
         self._lock = threading.Lock()
-        self.ledger = Ledger(network, Labels.of(network, given), store)
+        self.ledger = Ledger(network, given_target(network, given, store.kind), store)
+        self._titles = Titles.of(network, store.about("title"))
         self._offers = Offers(network, self.ledger.is_open, settings.check, settings.seed)
         self.learner = Learner(Adviser(network, settings), self.ledger, self._offers, self._lock)
 
@@ -50,7 +55,7 @@ class Session:
         """The most doubtful label that the person has neither confirmed nor ``passed`` over."""
         with self._turn():
             doubt = next((doubt for doubt in self._doubts() if doubt.node not in passed), None)
-            return {"card": doubt and self._card(doubt.node) | {"likelier": doubt.likelier}} | self._status()
+            return {"card": doubt and self._card(doubt.node)} | self._status()
 
     def open(self, node: int) -> Answer:
         with self._turn():
@@ -61,9 +66,7 @@ class Session:
             self._offers.release(tab)
             return {}
 
-    def decide(
-        self, tab: str, node: int, label: str | None, was: str | None, typed: bool, way: str
-    ) -> Answer:
+    def decide(self, tab: str, node: int, label: Label, was: Label, sure: bool, way: str) -> Answer:
         """Label or skip a node. The answer confirms that this is on the disk, and brings the next one."""
         with self._turn():
             # Unless it was drawn at random, a node that a person came to is not representative.
@@ -72,41 +75,63 @@ class Session:
             )
             if self.ledger.is_open(node):
                 chosen = self._offers.held(node) or chosen
-            decision = Decision(
-                str(self._network.ids[node]), label, chosen.origin, chosen.chosen_by, chosen.reason
-            )
-            step = self.ledger.decide(node, decision, was, may_add_class=typed)
+            decision = Decision(self.ledger.id_of(node), None, chosen.origin, chosen.chosen_by, chosen.reason)
+            step = steps.decide(self.ledger, node, decision, label, was, sure)
             return {"step": step, "label": self.ledger.label(node)} | self._next(tab)
 
-    def rename(self, former: str, name: str) -> Answer:
+    def edit_classes(self, edits: list, edition: int) -> Answer:  # type: ignore[type-arg]
+        """Each edit is a pair of the former name, None for a new class, and the name, None to delete it."""
+        for edit in edits:
+            match edit:
+                case [str(), str() | None] | [None, str()]:
+                    continue
+            raise InputError("An edit is a pair of a former name and a new one.")
         with self._turn():
-            return {"step": self.ledger.rename(former, name)} | self._status()
+            step = steps.edit_classes(self.ledger, [ClassChange(new, old) for old, new in edits], edition)
+            return {"step": step} | self._status()
 
     def undo(self, tab: str, step: int) -> Answer:
         with self._turn():
             before = dict(self.ledger.decisions)
-            node = self.ledger.undo(step)
+            node = steps.undo(self.ledger, step)
             if node is not None and (undone := before.get(node)) and self.ledger.is_open(node):
                 self._offers.offer_again(tab, Offer(node, undone.origin, undone.chosen_by, undone.reason))
             return {"card": None if node is None else self._card(node)} | self._status()
 
+    def choose_title(self, column: str) -> Answer:
+        """Call nodes by this column, or by their ids if it is empty."""
+        with self._turn():
+            titles = Titles.of(self._network, column)
+            self._store.set_about("title", titles.column or "")
+            self._titles = titles
+            return self._status()
+
     def history(self, start: int) -> Answer:
         """The latest decision on each node, newest first."""
         with self._turn():
-            nodes = list(islice(reversed(self.ledger.decisions), max(start, 0), max(start, 0) + _ROWS))
-            return {"rows": self._rows(nodes), "more": start + _ROWS < len(self.ledger.decisions)}
+            made = {node: d.step for node, d in self.ledger.decisions.items() if d.chosen_by != BY_RENAMING}
+            return self._page(sorted(made, key=made.__getitem__, reverse=True), start)
+
+    def neighbours(self, node: int, start: int) -> Answer:
+        """All of a node's neighbours, those with a label first."""
+        with self._turn():
+            around = Neighbourhood(self.ledger, self._checked(node))
+            page = self._page(around.labelled_first(), start)
+            return page | {"rows": [row | {"via": around.via(row["node"])} for row in page["rows"]]}
 
     def find(self, text: str) -> Answer:
-        nodes = search(self._network, text, _ROWS + 1).tolist() if text.strip() else []
+        nodes = search(self._network, text, _ROWS + 1, self._titles.column) if text.strip() else ()
         with self._turn():
-            return {"rows": self._rows(nodes[:_ROWS]), "more": len(nodes) > _ROWS}
+            return self._page(nodes, 0)
 
     def download(self, name: str) -> bytes:
+        if name == LABELS:
+            with self._turn():
+                sheet = labels_sheet(self.ledger)
+            return labels_file(sheet, self._network, self._store.target)
         with self._turn():
             labels = self.ledger.labels()
-        if name == LABELS:
-            return labels_file(self._network, labels)
-        if not len(labels):
+        if not (len(labels) and labels.width):
             raise InputError("There is nothing to predict from yet. Label some nodes first.")
         content: bytes = self.learner.worker.call("download", labels, name)
         return content
@@ -139,46 +164,73 @@ class Session:
         ]
 
     def _status(self) -> Answer:
-        ledger, learner = self.ledger, self.learner
+        ledger, learner, catalogue = self.ledger, self.learner, self.ledger.catalogue
         status = {
-            "target": ledger.target,
+            "target": self._store.target,
+            "kind": self._store.kind,
             "store": self._store.path.name,
             "nodes": len(self._network),
-            "classes": [(name, ledger.counts[name]) for name in ledger.classes],
+            "labelled": ledger.labelled,
+            "classes": [
+                entry._asdict() | {"key": catalogue.keys[entry.name], "count": ledger.counts[entry.name]}
+                for entry in catalogue
+            ],
+            "ordered": catalogue.ordered,
+            "edition": catalogue.edition,
+            "spread": self._spread(),
+            "title": self._titles.column or "",
+            "titles": title_columns(self._network),
             "absent": len(ledger.absent),
             "learning": learner.revision != ledger.revision,
+            "learnable": ledger.labels_differ(),
+            "fitted": learner.is_fitted,
+            "guessing": learner.guesses is not None,
             "estimate": learner.estimate,
+            "warnings": learner.warnings,
             "doubts": len(self._doubts()),
             "failure": learner.failure,
         }
         return {"status": status}
 
+    def _spread(self) -> Answer | None:
+        """A histogram of the numbers so far."""
+        if self._store.kind != "numbers" or not self.ledger.labelled:
+            return None
+        numbers = self.ledger.numbers()
+        low, median, high = np.quantile(numbers, [0, 0.5, 1]).tolist()
+        bars = np.minimum((numbers - low) / (high - low or 1) * _BARS, _BARS - 1).astype(int)
+        return {
+            "low": low,
+            "median": median,
+            "high": high,
+            "bars": np.bincount(bars, minlength=_BARS).tolist(),
+        }
+
+    def _page(self, nodes: Any, start: int) -> Answer:
+        shown = nodes[max(start, 0) :][:_ROWS]
+        return {"rows": self._rows(list(map(int, shown))), "more": max(start, 0) + _ROWS < len(nodes)}
+
     def _rows(self, nodes: list[int]) -> list[Answer]:
-        return [
-            {
-                "node": node,
-                "id": str(self._network.ids[node]),
-                "name": shortened(name, 300),
-                "label": self.ledger.label(node),
-                "time": (decision := self.ledger.decisions.get(node)) and decision.time,
-                "chosenBy": decision and decision.chosen_by,
-            }
-            for node, name in zip(nodes, display_names(self._network, np.array(nodes, int)), strict=True)
-        ]
+        rows = []
+        for node, name in zip(nodes, self._titles.of_nodes(nodes), strict=True):
+            row = {"node": node, "id": str(self._network.ids[node]), "name": name}
+            if (made := self.ledger.decisions.get(node)) and made.chosen_by != BY_RENAMING:
+                row |= {"time": made.time, "chosenBy": made.chosen_by, "action": made.action}
+            rows.append(row | {"label": self.ledger.label(node)})
+        return rows
 
     def _card(self, node: int) -> Answer:
         ledger, guesses = self.ledger, self.learner.guesses
         offer = self._offers.held(node) if ledger.is_open(node) else None
         is_check = (offer.origin if offer else ledger.origin(node)) == Origin.CHECK
-        guess = None
-        if guesses and not is_check and ledger.label(node) is None:
-            name = guesses.classes[guesses.codes[node]]
-            guess = (name, float(guesses.confidence[node])) if ledger.counts[name] else None
-        return self._rows([node])[0] | {
+        row = self._rows([node])[0]
+        return row | {
             "reason": offer and offer.reason,
             "check": is_check,
-            "given": ledger.was_given(node),
-            "guess": guess,
-            "fields": fields(self._network, node),
-            "around": neighbourhood(self._network, ledger, node),
+            "given": ledger.given_label(node) is not None,
+            "guess": guesses.of(node) if guesses and not is_check and row["label"] is None else None,
+            "likelier": next((doubt.likelier for doubt in self._doubts() if doubt.node == node), None),
+            "fields": fields(self._network, node, (self._titles.column, row["name"])),
+            "related": related_rows(self._network, node),
+            "around": Neighbourhood(ledger, node).picture(self._titles),
         }

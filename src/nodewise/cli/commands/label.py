@@ -7,6 +7,8 @@ import click
 
 from nodewise.cli.data import Data, data_options
 
+_READ_AS = {"tags": "multi_label", "numbers": "as_numbers"}
+
 
 @click.command("label")
 @data_options
@@ -27,7 +29,8 @@ from nodewise.cli.data import Data, data_options
 )
 @click.option("--method", default="auto", show_default=True, help="The classifier; see `nodewise methods`.")
 @click.option("--strategy", default="auto", show_default=True, help="How nodes are chosen.")
-@click.option("--positive", metavar="CLASS", help="A class to find more of.")
+@click.option("--positive", metavar="CLASS", help="A class or tag to find more of.")
+@click.option("--order", metavar="LOW,...,HIGH", help="The classes in order, if they are steps of a scale.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port; any free one by default.")
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
 def command(
@@ -38,12 +41,17 @@ def command(
     method: str,
     strategy: str,
     positive: str | None,
+    order: str | None,
     port: int,
     no_browser: bool,
 ) -> None:
     """Label nodes in the browser while the model learns and suggests the next."""
-    from nodewise.io.store import Store
+    from nodewise.api.classify import _steps
+    from nodewise.data import Labels, Numbers, Tags
+    from nodewise.io.store import Store, kind_of
     from nodewise.labelling.adviser import Settings
+    from nodewise.labelling.record.steps import put_in_order
+    from nodewise.labelling.record.values import kind_given
     from nodewise.labelling.server import listen, serve
     from nodewise.labelling.session import Session
     from nodewise.methods.registry import resolve_method
@@ -53,12 +61,25 @@ def command(
         click.echo(f"Labels are saved in {store} as you go. Stop with Ctrl-C. Open this address:", err=True)
         click.echo(address, err=data.as_json)
 
-    resolve_method(method)
+    classifier = resolve_method(method)
     resolve_strategy(strategy)
+    if (stored := kind_of(store)) in _READ_AS and not any(map(data.options.get, _READ_AS.values())):
+        data.options[_READ_AS[stored]] = True
     with listen(port) as listener:
         network, labels = data.load()
-        with closing(Store(store, labels.name, adopt=adopt)) as opened:
+        kind = kind_given(network, labels, data.options["multi_label"])
+        if stored == "classes" and not any(map(data.options.get, _READ_AS.values())):
+            kind = stored
+        if kind != "classes" and order:
+            raise click.UsageError(f"--order is for classes, and these labels are {kind}.")
+        if kind == "numbers" and positive:
+            raise click.UsageError("--positive names a class or a tag, and these labels are numbers.")
+        if not issubclass({each.kind: each for each in (Labels, Tags, Numbers)}[kind], classifier.targets):
+            raise click.UsageError(f"The method {method} takes classes only, and these labels are {kind}.")
+        with closing(Store(store, labels.name, kind, adopt)) as opened:
             session = Session(network, labels, opened, Settings(method, strategy, positive, check, data.seed))
+            if order:
+                put_in_order(session.ledger, _steps(order))
             with suppress(KeyboardInterrupt):
                 serve(session, listener, announce, browser=not no_browser)
             data.finish(session.ledger)

@@ -141,10 +141,20 @@ def from_columns(
         picked = mask_of(pc.is_valid(chosen)) & ("reason" in folded)
         origins = np.where(origins < 0, picked * Origin.SUGGESTED.value, origins).astype(np.int8)
     values = whole(table.columns[column]) if table.in_memory or is_list(table.columns[column]) else text
-    found = LabelColumn(table, table.names[column], kept, nodes, text.take(kept), values.take(kept), origins)
+    text, values = text.take(kept), values.take(kept)
+    if folded[column] == "label" and "origin" in folded and not options.as_classes:
+        values = _as_lists(text) or values
+    found = LabelColumn(table, table.names[column], kept, nodes, text, values, origins)
     if folded[column] == "label" and {"origin", "corrects"} <= set(folded):  # from the labelling page
         return replace(found, overrides=mask_of(pc.is_valid(table.text(folded.index("corrects"))))[kept])
     return found
+
+
+def _as_lists(text: Cells) -> Cells | None:
+    """The labelling page's tags are read alone, since other sources may separate theirs in another way."""
+    if not pc.all(pc.match_substring_regex(text, r'^\[(".*")?\]$')).as_py():
+        return None
+    return pa.array(split_tags(text.to_pylist(), ";"), pa.list_(pa.string()))
 
 
 def _with_single_items(table: Table, column: int) -> Table:

@@ -121,7 +121,7 @@ def _describe(schema: Schema, clock: Clock | None, path: Path, found: Gathered, 
         result.dated_tables += [name for name in dates if name not in result.dated_tables]
     # A table of nothing but keys is only the way to the rows that a person wants to see.
     telling = [step for step in path if _has_content(schema, step.end)]
-    is_near = telling == [path[-1]] or [step.way for step in path] == ["up", "down"]
+    is_near = telling == [path[-1]] or sorted(step.way for step in path) == ["down", "up"]
     if is_near and not is_nested(path) and path[-1] in telling:
         result.related.append(RelatedTable(path_name(schema, path), far.table, found))
 

@@ -1,36 +1,43 @@
-// The node that is asked about, and the answers on offer.
-import { badge, className } from "./classes.js";
-import { $, html, percent, put } from "./dom.js";
+// The node that is asked about: why, what is known of it, and its related rows.
+import { $, counted, html, number, put } from "./dom.js";
+import { labelName, roughly, target } from "./labels.js";
 import { showNeighbourhood } from "./neighbourhood.js";
 
-const MOST_BUTTONS = 16;
+const bold = (label) => html("b", {}, labelName(label));
 
-const NOTHING_LEFT = {
-  next: ["No node is left to label", "Go through the doubtful labels, or download the results."],
-  audit: ["No doubtful labels", "A label appears here when the rest of the data clearly contradicts it."],
-};
-
-function why(card) {
-  if (card.likelier != null) {
-    return ["Doubtful", ["Labelled ", html("b", {}, className(card.label)), ", but the rest of the data points to ", html("b", {}, className(card.likelier)), "."]];
+function doubt({ label, likelier }) {
+  if (target.kind === "tags") {
+    return label.includes(likelier) ? ["speaks against ", bold(likelier)] : ["suggests adding ", bold(likelier)];
   }
-  if (card.label != null) return ["Labelled", [card.given && !card.time ? "In your data as " : "As ", html("b", {}, className(card.label))]];
-  if (card.check) return ["Random check", "Drawn at random to measure the accuracy, so the model’s guess is hidden."];
-  if (card.reason) return ["Suggested", card.reason[0].toUpperCase() + card.reason.slice(1)];
-  return [card.time ? "Skipped" : "Your pick", "It has no label yet."];
+  return ["points to ", bold(target.kind === "numbers" ? Number(roughly(likelier, Math.abs(likelier - label))) : likelier)];
 }
 
-export function showCard(card, way, open) {
+function why(card) {
+  if (card.likelier != null) return ["Doubtful", ["Labelled ", bold(card.label), ", but the rest of the data ", ...doubt(card), "."]];
+  if (card.label != null) return ["Labelled", [card.given && !card.time ? "In your data as " : "As ", bold(card.label)]];
+  if (card.check) return ["Random check", "Drawn at random to measure the model, so its guess is hidden."];
+  if (card.reason) return ["Suggested", card.reason[0].toUpperCase() + card.reason.slice(1)];
+  return [card.action === "skip" ? "Skipped" : "Your pick", card.action === "clear" ? "Its label was removed." : "It has no label yet."];
+}
+
+function nothingLeft(way, { learning, fitted, failure }) {
+  if (way !== "audit") return ["No node is left to label", "Go through the doubtful labels, or download the results."];
+  if (learning) return ["The labels are being checked", "Any that are doubtful will appear here."];
+  if (failure) return ["The labels could not be checked", failure];
+  if (!fitted) return ["Too few labels to check", "Doubts come from a model, which needs labels that differ."];
+  return ["No doubtful labels", "A label appears here when the rest of the data clearly contradicts it."];
+}
+
+export function showEmpty(way, status) {
+  [$("#empty h1").textContent, $("#empty p").textContent] = nothingLeft(way, status);
+}
+
+export function showCard(card, open) {
   $("#node").hidden = !card;
   $("#empty").hidden = Boolean(card);
   $("#node").dataset.node = card?.id ?? "";
-  $("#skip span").textContent = way === "next" || way === "audit" ? "Skip" : "Back";
-  $("#remove").hidden = card?.label == null || card.given;
-  for (const control of ["#skip", "#typed", "#new-class button"]) $(control).disabled = !card;
-  if (!card) {
-    [$("#empty h1").textContent, $("#empty p").textContent] = NOTHING_LEFT[way];
-    return;
-  }
+  $("#all-neighbours").disabled = !card?.around.count;
+  if (!card) return;
   const [kind, reason] = why(card);
   put($("#kind"), kind).dataset.kind = kind;
   put($("#reason"), reason);
@@ -42,30 +49,25 @@ export function showCard(card, way, open) {
       html("div", { class: value.length > 48 ? "long" : null }, html("dt", { title: name }, name), html("dd", { dir: "auto" }, value)),
     ),
   );
+  put($("#related"), card.related.map(relatedTable)).classList.toggle("last", card.around.linked);
   showNeighbourhood(card.around, open);
 }
 
-export function showChoices(card, classes, choose) {
-  const noteOn = (name) => {
-    if (name === card.label) return "keep";
-    if (name === card.likelier) return "likelier";
-    return name === card.guess?.[0] ? `guess ${percent(card.guess[1])}` : null;
-  };
-  const focused = [...$("#choices").children].indexOf(document.activeElement);
-  const buttons = (card ? onOffer(card, classes) : []).map((name) => {
-    const note = noteOn(name);
-    return html("button", { class: note && "noted", onclick: () => choose(name) }, badge(name), className(name), note && html("small", {}, note));
-  });
-  put($("#choices"), buttons);
-  buttons[focused]?.focus();
-  $("#typed").placeholder = classes.length > 9 ? "Class or number" : classes.length ? "New class" : "Type this node’s class";
+const folded = new Set(); // the paths whose tables were closed stay closed for the next node
+
+function relatedTable({ path, count, columns, rows }) {
+  const line = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, { dir: "auto", title: cell }, cell)));
+  const size = counted(count, "row") + (rows.length < count ? `, ${number(rows.length)} shown` : "");
+  const ontoggle = ({ target: details }) => (details.open ? folded.delete(path) : folded.add(path));
+  return html(
+    "details",
+    { open: folded.has(path) ? null : "", ontoggle },
+    html("summary", {}, html("b", {}, path), " ", html("span", { class: "soft" }, size)),
+    rows.length > 0 && html("div", { tabindex: 0, role: "group", "aria-label": path }, html("table", {}, line("th", columns), rows.map((row) => line("td", row)))),
+  );
 }
 
-// Every class, or among many the likeliest for this node.
-function onOffer(card, classes) {
-  if (classes.length <= MOST_BUTTONS) return classes.map(([name]) => name);
-  const nearby = [...card.around.tally, ...card.around.neighbours.flatMap(({ beyond }) => beyond)];
-  const largest = classes.toSorted((a, b) => b[1] - a[1]);
-  const names = [card.label, card.likelier, card.guess?.[0], ...[...nearby, ...largest].map(([name]) => name)];
-  return [...new Set(names)].filter((name) => name != null).slice(0, MOST_BUTTONS / 2);
+export function showTitles({ title, titles }) {
+  $("#title-choice").hidden = !titles.length;
+  put($("#title"), ["", ...titles].map((name) => html("option", { value: name }, name || "id"))).value = title;
 }

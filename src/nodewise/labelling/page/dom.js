@@ -23,7 +23,7 @@ export function put(element, ...children) {
 }
 
 export function say(element, text) {
-  element.textContent = text ?? "";
+  element.textContent = text || "";
   element.hidden = !text;
 }
 

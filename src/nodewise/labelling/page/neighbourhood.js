@@ -1,6 +1,6 @@
 // The node in the middle and its neighbours on either side, where their names can be read.
-import { badge, className, colour } from "./classes.js";
 import { $, counted, html, number, put, svg } from "./dom.js";
+import { badge, colour, labelName, roughly, target } from "./labels.js";
 
 const ROW = 36;
 const RADIUS = 11;
@@ -15,20 +15,30 @@ export function setWidth(measured) {
   return changed;
 }
 
+// The commonest classes or tags of some nodes, or the median of their numbers.
+function tallied({ labelled, classes, moreClasses, median }) {
+  if (!labelled) return [html("li", {}, "none labelled yet")];
+  if (median != null) return [html("li", {}, `${number(labelled)} labelled, median`, html("b", {}, roughly(median)))];
+  return [
+    target.kind === "tags" && html("li", {}, `${number(labelled)} labelled`),
+    classes.map(([name, count]) => html("li", {}, badge(name), labelName(name), html("b", {}, `×${number(count)}`))),
+    moreClasses > 0 && html("li", {}, `and ${number(moreClasses)} more`),
+  ];
+}
+
 export function showNeighbourhood(around, open) {
-  const { degree, labelled, neighbours, tally } = around;
-  const some = neighbours.length < degree ? `, ${neighbours.length} shown` : "";
-  $("#around-title").textContent = degree ? counted(degree, "neighbour") + some : "No links";
-  const others = labelled - tally.reduce((sum, [, count]) => sum + count, 0);
+  const { count, neighbours, shared, moreShared } = around;
+  $("#around-title").textContent = count ? counted(count, "neighbour") : "No links";
+  $("#all-neighbours").hidden = neighbours.length >= count;
+  put($("#tally"), count > 0 && tallied(around));
   put(
-    $("#tally"),
-    tally.map(([name, count]) => html("li", {}, badge(name), className(name), html("b", {}, `×${number(count)}`))),
-    others > 0 && html("li", {}, `${number(others)} in other classes`),
-    degree > 0 && !labelled && html("li", {}, "none labelled yet"),
+    $("#shared"),
+    shared.map((group) => html("ul", { class: "tally" }, html("li", { class: "via" }, html("b", {}, group.via), counted(group.count, "other")), tallied(group))),
+    moreShared > 0 && html("p", { class: "note" }, `and ${number(moreShared)} more shared values with labels`),
   );
 
   const picture = $("#picture");
-  picture.hidden = !degree;
+  picture.hidden = !count;
   width ||= picture.clientWidth;
   const { centre, places, height, lines } = (width >= TWO_SIDED_FROM ? ring : tree)(around);
   picture.style.height = `${height}px`;
@@ -92,8 +102,10 @@ function spoke(centre, place, neighbour) {
 
 function entry(neighbour, { x, y, side }, open) {
   const edge = (side > 0 ? x : width - x) - RADIUS;
-  const beyond = neighbour.beyond.map(([name, count], at) => [at ? ", " : "next to ", className(name), ` ×${number(count)}`]);
-  const note = neighbour.label == null ? beyond : html("b", {}, className(neighbour.label));
+  const { classes, median } = neighbour.beyond;
+  const beyond = classes.flatMap(([name, count], at) => [at ? ", " : "next to ", labelName(name), ` ×${number(count)}`]);
+  const known = neighbour.label != null ? [html("b", {}, labelName(neighbour.label))] : median != null ? [`next to about ${roughly(median)}`] : beyond;
+  const note = [...known, known.length > 0 && neighbour.via && " · ", neighbour.via];
   return html(
     "button",
     {
@@ -102,7 +114,7 @@ function entry(neighbour, { x, y, side }, open) {
       title: neighbour.name,
       onclick: () => open(neighbour.node),
     },
-    badge(neighbour.label),
+    badge(neighbour.label, true),
     html("span", {}, html("bdi", {}, neighbour.name), html("small", {}, note)),
   );
 }

@@ -1,4 +1,5 @@
 export const tab = crypto.randomUUID();
+export const [CONFLICT, UNUSUAL] = [409, 422];
 
 export async function request(path, options) {
   const response = await fetch(path, options).catch(() => {

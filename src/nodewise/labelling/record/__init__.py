@@ -1,0 +1,1 @@
+"""What has been decided so far: the classes, and each node's label."""
