@@ -161,7 +161,7 @@ def test_another_table_gives_the_mean_of_the_texts_that_a_row_may_see(text_model
     )
     (block,) = (matrix for matrix in network.features.matrices if matrix.text_model)
     sums = text_model.embed(tickets.note[:40]).reshape(2, 20, -1).sum(axis=0)
-    assert block.block == "meaning of tickets.note"
+    assert block.text == "tickets.note"
     np.testing.assert_allclose(block.values[:20], sums / np.linalg.norm(sums, axis=1)[:, None], atol=1e-5)
     assert np.isnan(block.values[20]).all()
 

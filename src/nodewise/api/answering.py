@@ -53,6 +53,11 @@ def answer(
         raise InputError(
             f"{option('coverage')} and {option('precision')} need labels of at least two classes, one a node."
         )
+    if not len(target) and target.phrases and (coverage or precision):
+        raise InputError(
+            f"{option('coverage')} and {option('precision')} are promises that only labels can test. "
+            "Label some nodes first."
+        )
     model = Model.fit(question.adapted(chosen), question.network, target, seed, coverage or 0.9)
     if isinstance(target, Labels):
         return _of_classes(network, question, name, model, coverage, precision)

@@ -1,6 +1,6 @@
 """The main job."""
 
-import csv
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,15 +8,18 @@ from nodewise.api.answering import answer
 from nodewise.api.question import Question, sought_in
 from nodewise.data import LabelsLike, Network
 from nodewise.data.targets.kinds import classes_or_tags
+from nodewise.data.targets.phrases import Classes
+from nodewise.io.class_list import listed, read_classes
 from nodewise.methods.base import Method
 
 
 def classify(
     network: Network,
-    labels: LabelsLike,
+    labels: LabelsLike | None = None,
     method: str | Method = "auto",
     seed: int = 0,
     *,
+    classes: "Classes | str | os.PathLike[str] | None" = None,
     positive: Any = None,
     coverage: float | None = None,
     precision: float | None = None,
@@ -30,6 +33,8 @@ def classify(
         labels: a dict or Series from id to a class or to a list of tags; or a list of the positives' ids.
         method: a name from ``nodewise methods``, or a configured ``nodewise.methods.Method``.
         seed: the same seed gives the same result.
+        classes: the classes' names, a dict with a phrase for each, or a file of those. If the network was
+            read with a text model, no label is then needed.
         positive: a class or tag to look for. Nodes are ranked by it, and flagged even if it is rare. It
             may be the only class that has labels.
         coverage: add to each node a set of classes that holds the true one this often, such as 0.9.
@@ -46,13 +51,7 @@ def classify(
         ['buyer', 'buyer', 'lapsed', 'lapsed']
     """
     grouped = network if group is None else network.grouped_by(group)
-    target = classes_or_tags(network, labels, _steps(order) if isinstance(order, str) else order)
+    described = None if classes is None else read_classes(classes)
+    target = classes_or_tags(network, labels, listed(order) if isinstance(order, str) else order, described)
     question = Question.about(grouped, target, sought_in(network, labels, positive))
     return answer(network, question, method, seed, coverage, precision)
-
-
-def _steps(order: str) -> list[str]:
-    """As a row of CSV, so that a name with a comma can be quoted."""
-    return [
-        name.strip() for row in csv.reader([order], skipinitialspace=True) for name in row if name.strip()
-    ]

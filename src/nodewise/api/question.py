@@ -32,13 +32,13 @@ class Question(Generic[Kind]):
     @staticmethod
     def about(network: Network, target: Kind, positive: Any = None) -> "Question[Kind]":
         sought = None
-        if positive is not None and len(target):
+        if positive is not None and (len(target) or target.phrases):
             if not isinstance(target, Labels | Tags):
                 raise InputError(
                     f"{option('positive')} names a class or a tag, and these labels are numbers."
                 )
             sought = target.code_of(positive)
-        if only_positives := has_only_positives(target, sought):
+        if only_positives := has_only_positives(network, target, sought):
             target, sought = cast(Kind, with_other_class(cast(Labels, target), sought or 0)), 0
         is_sample = len(target) > 0 and not (only_positives or target.is_constant)
         return Question(screen(network, target, is_sample), sought, only_positives)

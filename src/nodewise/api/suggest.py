@@ -1,5 +1,6 @@
 """Which nodes to label next."""
 
+import os
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -11,8 +12,11 @@ from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Labels, LabelsLike, Network, Numbers, Origin, Tags, Target
-from nodewise.data.targets.kinds import any_target
+from nodewise.data.targets.kinds import any_target, classes_or_tags
+from nodewise.data.targets.phrases import Classes
 from nodewise.errors import InputError, option
+from nodewise.io.class_list import read_classes
+from nodewise.methods.auto.experts.on_names import Names
 from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.registry import resolve_strategy
@@ -63,6 +67,7 @@ def suggest(
     seed: int = 0,
     *,
     check: float = 0.0,
+    classes: "Classes | str | os.PathLike[str] | None" = None,
     positive: Any = None,
     prediction: Prediction[Any] | None = None,
 ) -> Suggestions:
@@ -76,11 +81,12 @@ def suggest(
         candidates: the ids that may be picked; all by default.
         seed: the same seed gives the same result.
         check: the share of the ``n`` to draw at random instead, so that accuracy can be checked.
+        classes: as for ``classify``. With a text model, the first picks are typical of each class, and
+            later ones look for the classes that have no label yet.
         positive: a class or tag to find more of.
         prediction: what ``classify`` or ``regress`` made of these labels, to save fitting again.
     """
-    of_numbers = prediction is not None and isinstance(prediction.given, Numbers)
-    chooser, given = resolve_strategy(strategy), (Numbers.of if of_numbers else any_target)(network, labels)
+    chooser, given = resolve_strategy(strategy), _given(network, labels, classes, prediction)
     uniform = isinstance(chooser, Random)
     if not network.on_one_machine and (not (chooser.runs_on_cluster or uniform) or positive is not None):
         what = "This strategy" if positive is None else "Looking for a positive class"
@@ -90,7 +96,7 @@ def suggest(
     allowed = _allowed(network, given, candidates)
     if not 0 <= n <= len(allowed):
         raise InputError(f"Cannot suggest {n:,} nodes: {len(allowed):,} unlabelled nodes can be chosen.")
-    sought = _code_of(given, positive)
+    sought = _code_of(network, given, positive)
 
     # The check sample comes first, so that it is uniform over all candidates, the hard ones too.
     rng = np.random.default_rng([seed, len(given), 1])
@@ -98,7 +104,12 @@ def suggest(
     nodes, reasons = allowed[drawn], [_CHECK_REASON] * len(drawn)
     if n > len(drawn):
         fitted = None
-        if prediction is not None and prediction.method == "auto" and prediction.is_for(network, given):
+        if (
+            prediction is not None
+            and prediction.method == "auto"
+            and prediction.is_for(network, given)
+            and prediction.given.phrases == given.phrases
+        ):
             question, fitted = prediction.question, Fitted(prediction.model, prediction.answers.values)
         else:
             question = Question.of(network, given)
@@ -115,8 +126,20 @@ def suggest(
     return Suggestions(network, nodes[order], [reasons[at] for at in order], [origins[at] for at in order])
 
 
-def _code_of(labels: Target, positive: Any) -> int | None:
-    if positive is None or not len(labels):
+def _given(
+    network: Network, labels: LabelsLike | None, classes: Any, prediction: Prediction[Any] | None
+) -> Target:
+    """The labels, read as the prediction read them where nothing else is said."""
+    earlier = None if prediction is None else prediction.given
+    if classes is None and isinstance(earlier, Labels | Tags) and earlier.phrases:
+        classes = dict(zip(earlier.classes.tolist(), earlier.phrases, strict=True))
+    if classes is not None:
+        return classes_or_tags(network, labels, described=read_classes(classes))
+    return (Numbers.of if isinstance(earlier, Numbers) else any_target)(network, labels)
+
+
+def _code_of(network: Network, labels: Target, positive: Any) -> int | None:
+    if positive is None or not (len(labels) or Names.of(network, labels)):
         return None
     if not isinstance(labels, Labels | Tags):
         raise InputError(f"{option('positive')} names a class or a tag, and these labels are numbers.")

@@ -46,13 +46,14 @@ class Data:
         """``nodewise.read``'s keywords."""
         self._loaded: tuple[Network, GivenLabels] | None = None
         self._table_on_stdout = False
+        self._other_inputs: list[Path] = []
         self._outputs: tuple[str | Path, ...] = ()
 
     @property
     def inputs(self) -> list[Path]:
         given = [self.graph, self.nodes, *self.options.get("labels", ()), *self.options.get("features", ())]
         read = self._loaded[0].reading.inputs if self._loaded else ()
-        return [*read, *(file for path in given if path for file in files_of(path))]
+        return [*read, *self._other_inputs, *(file for path in given if path for file in files_of(path))]
 
     def load(self) -> tuple[Network, GivenLabels]:
         """Read the input, and say what was understood."""
@@ -68,6 +69,15 @@ class Data:
         if not self.as_json:
             click.echo(f"{self._loaded[0].reading}\n", err=True)
         return self._loaded
+
+    def read_classes(self, classes: str | None) -> dict[Any, str] | None:
+        """What ``--classes`` says. Call it before the outputs are checked, as its file is an input."""
+        if classes is None:
+            return None
+        from nodewise.io.class_list import class_file, read_classes
+
+        self._other_inputs += filter(None, [class_file(classes)])
+        return read_classes(classes)
 
     def finish(self, result: Any) -> None:
         """Print the result's summary: for a person, or with --json for a program."""

@@ -12,6 +12,11 @@ method_option = click.option(
     help="A classifier from `nodewise methods`.",
 )
 positive_option = click.option("--positive", metavar="CLASS", help="Look for this class, however rare.")
+classes_option = click.option(
+    "--classes",
+    metavar="FILE|a,b,c",
+    help="The classes, or a file with a phrase for each. With --text-model, no label is needed.",
+)
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS|local", help="Run on a Dask cluster. The input and output are then Parquet."
 )

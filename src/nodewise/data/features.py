@@ -37,10 +37,12 @@ class Matrix:
     names: tuple[str, ...] | None = None
     block: str = ""
     """The path to the rows that it describes, such as ``authorship > papers``. Empty for a node's own."""
-    kind: Literal["given", "aggregates", "terms"] = "given"
-    """Aggregates are dense, with NaN for a gap. Terms are sparse counts."""
+    kind: Literal["given", "aggregates", "terms", "meaning"] = "given"
+    """Aggregates and the meanings of texts are dense, with NaN for a gap. Terms are sparse counts."""
+    text: str = ""
+    """Of meanings: the column that holds the texts, after its path..."""
     text_model: TextModel | None = None
-    """If the rows are the meanings of texts, what made them. A node without text has NaN."""
+    """...and what made the vectors."""
 
     @staticmethod
     def of(values: Any) -> "Matrix":

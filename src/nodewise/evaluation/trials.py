@@ -75,7 +75,7 @@ def _try(shared: tuple[Mapping[str, DataSet], Mapping[str, Method], int], trial:
         network = network.bare
     elif trial.features:
         network = with_best_features(network, known, trial.features)
-    only_positives, start = has_only_positives(labels, positive), time.perf_counter()
+    only_positives, start = has_only_positives(network, labels, positive), time.perf_counter()
     model = Model.fit(AgainstUnlabelled(method) if only_positives else method, network, known, seed)
     answers, seconds = model.predict(network).values, time.perf_counter() - start
     if only_positives:  # hidden positives are looked for among all the unlabelled nodes

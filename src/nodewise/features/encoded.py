@@ -22,6 +22,8 @@ class FeatureBlock(NamedTuple):
     terms: range
     path: str = ""
     """The keys that lead to the rows that it describes. Empty for a node's own columns."""
+    text: str = ""
+    """The column whose meaning it holds, if it does."""
 
 
 @dataclass(frozen=True, eq=False)

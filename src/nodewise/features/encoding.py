@@ -14,13 +14,14 @@ from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network, per_network
 from nodewise.data.columns import Role, sample_rows
 from nodewise.data.features import Features, distinct_names
+from nodewise.data.meaning import meaning_of
 from nodewise.features.encoded import Encoded, FeatureBlock
 from nodewise.features.matrix_encoder import MatrixEncoder
 from nodewise.features.terms import Vocabulary
 
 FITTED_ROWS = 200_000
 _FEWEST_IN_A_RUN = 33
-_ROLES = {"given": Role.VECTOR, "aggregates": Role.NUMBER, "terms": Role.TOKENS}
+_ROLES = {"given": Role.VECTOR, "aggregates": Role.NUMBER, "terms": Role.TOKENS, "meaning": Role.VECTOR}
 _CATEGORY_SHARE = 0.25
 """A category's squared weight beside a whole text's: as much as a few words."""
 
@@ -35,8 +36,8 @@ class Encoder:
     """The table's columns that hold a vector in each cell, with its length."""
     matrices: tuple[MatrixEncoder, ...]
     vocabularies: tuple[Vocabulary, ...]
-    paths: tuple[tuple[str, str], ...]
-    """The path and the kind of each matrix that came with the table."""
+    paths: tuple[tuple[str, str, str], ...]
+    """The path, the kind and the text column of each matrix that came with the table."""
 
     @staticmethod
     def fit(features: Features) -> "Encoder":
@@ -66,22 +67,27 @@ class Encoder:
             vectors,
             tuple(map(MatrixEncoder.fit, _matrices(sample, measured, vectors), names, kinds)),
             tuple(vocabulary for vocabulary in vocabularies if vocabulary.spellings),
-            tuple((matrix.block, matrix.kind) for matrix in sample.matrices),
+            tuple((matrix.block, matrix.kind, matrix.text) for matrix in sample.matrices),
         )
 
     @property
     def blocks(self) -> tuple[FeatureBlock, ...]:
-        kinds = [(name, Role.NUMBER, "") for name in self.measured]
-        kinds += [(name, Role.VECTOR, "") for name, _ in self.vectors]
-        names = distinct_names([path or "features" for path, _ in self.paths])
-        kinds += [(name, _ROLES[kind], path) for name, (path, kind) in zip(names, self.paths, strict=True)]
-        kinds += [(vocabulary.name, vocabulary.column.role, "") for vocabulary in self.vocabularies]
+        kinds = [(name, Role.NUMBER, "", "") for name in self.measured]
+        kinds += [(name, Role.VECTOR, "", "") for name, _ in self.vectors]
+        names = distinct_names(
+            [meaning_of(text) if text else path or "features" for path, _, text in self.paths]
+        )
+        kinds += [
+            (name, _ROLES[kind], path, text)
+            for name, (path, kind, text) in zip(names, self.paths, strict=True)
+        ]
+        kinds += [(vocabulary.name, vocabulary.column.role, "", "") for vocabulary in self.vocabularies]
         sizes = [(len(matrix.number_names), len(matrix.term_names)) for matrix in self.matrices]
         sizes += [(0, len(vocabulary.spellings)) for vocabulary in self.vocabularies]
         bounds = pairwise(np.cumsum([(0, 0), *sizes], axis=0).tolist())
         return tuple(
-            FeatureBlock(name, role, range(starts[0], stops[0]), range(starts[1], stops[1]), path)
-            for (name, role, path), (starts, stops) in zip(kinds, bounds, strict=True)
+            FeatureBlock(name, role, range(starts[0], stops[0]), range(starts[1], stops[1]), path, text)
+            for (name, role, path, text), (starts, stops) in zip(kinds, bounds, strict=True)
             if starts != stops
         )
 

@@ -79,6 +79,8 @@ class Method(ABC):
     uses_features: bool = True
     runs_on_cluster: bool = False
     """Whether it touches the nodes only through ``network.rows``."""
+    reads_names: bool = False
+    """Whether it can start from the classes' names. ``fit`` may then get no label."""
     targets: type[Target] = Labels
     """The kind of target that it takes. ``Target`` itself is every kind."""
 

@@ -12,11 +12,12 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Numbers, Target
 from nodewise.data.mask import Mask
 from nodewise.data.network import Linking
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.features.encoding import encoded
 from nodewise.methods.base import Fit, Method, Predictor
 from nodewise.validation.calibration import Calibration, Shares, Temperature, fit_temperature
 from nodewise.validation.intervals import Intervals
+from nodewise.views.kernels.of_names import has_meaning
 from nodewise.views.reach import connected_to, has_features
 
 _BLANK_LABELS_TO_LEARN_FROM = 3
@@ -57,17 +58,18 @@ class Model:
     @staticmethod
     def fit(method: Method, network: Network, target: Target, seed: int, coverage: float = 0.9) -> "Model":
         """``coverage`` is that of a number's intervals."""
-        if not len(target):
+        if not len(target) and not (target.phrases and method.reads_names and has_meaning(network)):
             raise InputError(
-                "No node has a label, so there is nothing to learn from. "
-                "Use `suggest` to choose the first nodes to label, then pass them as labels."
+                f"No node has a label, so there is nothing to learn from. {_remedy(network, target)}"
             )
         if not isinstance(target, method.targets):
             raise InputError(
                 f"{type(method).__name__} takes classes only, and these labels are {target.kind}. Use auto."
             )
         target = target.rescaled() if isinstance(target, Numbers) else target
-        linking = Linking() if target.is_constant else method.linking(network, target, seed)
+        linking = (
+            Linking() if target.is_constant or not len(target) else method.linking(network, target, seed)
+        )
         network = network.with_linking(linking)
         predictor: Predictor
         if target.is_constant:
@@ -130,6 +132,21 @@ class Model:
     def _calibrated(self, network: Network, scores: Array, nodes: Array) -> Array:
         context = self.calibration.context(network, self.target)
         return self.calibration(scores, *(network.rows.take(block, nodes) for block in context))
+
+
+def _remedy(network: Network, target: Target) -> str:
+    by_labels = "Use `suggest` to choose the first nodes to label, then pass them as labels."
+    if has_meaning(network):
+        way = "with the method auto" if target.phrases else f"given with {option('classes')}"
+        return f"{by_labels} Or start from the classes' names, {way}."
+    if target.phrases:
+        needed = (
+            "a text column"
+            if network.reading and network.reading.facts.get("text_model")
+            else option("text_model", True)
+        )
+        return f"{by_labels} To start from the classes' names, the data must be read with {needed}."
+    return by_labels
 
 
 def _sources(model: Model, network: Network, labels: Target) -> Block:

@@ -16,15 +16,21 @@ _STAND_INS_A_POSITIVE = 4
 _FEWEST_STAND_INS = 300
 
 
-def has_only_positives(labels: Target, positive: int | None) -> bool:
-    return positive is not None and isinstance(labels, Labels) and labels.counts[positive] == len(labels)
+def has_only_positives(network: Network, labels: Target, positive: int | None) -> bool:
+    """Not so where the other classes are known by their names."""
+    if positive is None or not isinstance(labels, Labels) or (labels.phrases and network.features.text_model):
+        return False
+    return bool(0 < labels.counts[positive] == len(labels))
 
 
 def with_other_class(labels: Labels, positive: int = 0) -> Labels:
     """The same labels as class 0, with a second, empty class for everything else."""
     name = labels.classes[positive]
     return replace(
-        labels, values=np.zeros(len(labels), np.intp), classes=np.array([name, f"not {name}"], object)
+        labels,
+        values=np.zeros(len(labels), np.intp),
+        classes=np.array([name, f"not {name}"], object),
+        phrases=(),
     )
 
 

@@ -9,6 +9,7 @@ from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Tags
+from nodewise.methods.auto.experts.on_names import Names
 from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.auto.predictor import AutoPredictor
@@ -143,9 +144,10 @@ def _fit(network: Network, request: Request) -> Fitted | None:
     labels = request.labels
     if request.fitted is not None and not request.fitted.model.target.is_constant:
         return request.fitted
-    if len(labels) and not labels.is_constant and not has_only_positives(labels, request.positive):
+    informed = len(labels) or Names.of(network, labels)
+    if informed and not labels.is_constant and not has_only_positives(network, labels, request.positive):
         model = Model.fit(Auto(), network, labels, request.seed)
-    elif request.positive is not None and isinstance(labels, Labels):
+    elif request.positive is not None and len(labels) and isinstance(labels, Labels):
         model = Model.fit(AgainstUnlabelled(Auto()), network, with_other_class(labels), request.seed)
     else:
         return None

@@ -11,11 +11,13 @@ from nodewise.views.components import components
 def has_features(network: Network) -> Block:
     """A mask of the nodes with any feature value."""
 
-    def any_value(span: range, numbers: Array, terms: Sparse) -> Array:
-        # A standardised 0 is the mean, not a gap, so any numeric column counts.
-        return np.asarray(np.diff(terms.indptr) + numbers.shape[1] > 0)
-
     features = encoded(network)
+    # A standardised 0 may be the mean and no gap, so any numeric column counts. Not so a text's meaning.
+    measured = any(block.numbers and not block.text for block in features.blocks)
+
+    def any_value(span: range, numbers: Array, terms: Sparse) -> Array:
+        return np.asarray((np.diff(terms.indptr) > 0) | (measured or numbers.any(axis=1)))
+
     return network.rows.map(any_value, features.numbers, features.terms)
 
 

@@ -49,8 +49,8 @@ class ClassPrediction(Prediction[Labels]):
 
     @property
     def estimated_accuracy(self) -> float:
-        """The share of the predictions that is expected to be right; NaN with only positive labels."""
-        return np.nan if self._only_positives else self.assessment.accuracy
+        """The share of the predictions that is expected to be right; NaN with no labels or only positives."""
+        return self.assessment.accuracy if len(self.given) and not self._only_positives else np.nan
 
     @property
     def _table(self) -> Tabulate:
@@ -84,7 +84,9 @@ class ClassPrediction(Prediction[Labels]):
         """The printed summary as plain data."""
         tally = self._tally
         summary = super().summary() | {"predicted_per_class": tally["by_class"]}
-        if not self._only_positives and tally["nodes"]:
+        if not len(self.given):
+            summary["estimated_accuracy"] = None
+        elif not self._only_positives and tally["nodes"]:
             summary |= self.assessment.summary()
         if self.ranking is not None:
             summary["ranking"] = self.ranking.summary()
@@ -104,6 +106,11 @@ class ClassPrediction(Prediction[Labels]):
             lines.append(
                 f"Every label is {self.classes[0]}, so every node gets it. "
                 f"To rank nodes by their likeness to these, pass {option('positive', str(self.classes[0]))}."
+            )
+        elif not len(self.given):
+            lines.append(
+                "The accuracy is unknown until some nodes are checked, and the confidences are untested. "
+                f"`suggest` chooses nodes to label; with {option('check', 0.5)}, half are a random check."
             )
         elif not self._only_positives:
             lines.append(str(self.assessment))

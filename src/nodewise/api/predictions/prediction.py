@@ -144,7 +144,8 @@ class Prediction(ABC, Generic[Kind]):
         if not predicted + prior:
             return "\n".join([*self._on_nothing_to_predict(), *self.warnings])
         chosen = ", ".join(f"{name} {_short(value)}" for name, value in self.parameters.items())
-        opening = f"Predicted {counted(predicted, 'node')} from {counted(len(self.given), 'label')}"
+        basis = counted(len(self.given), "label") if len(self.given) else "the classes' names alone"
+        opening = f"Predicted {counted(predicted, 'node')} from {basis}"
         lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else "."), *self.warnings]
         if paths := list(self.model.predictor.paths.items())[:_PATHS_NAMED]:
             listed = "; ".join(f"{path} {share:.0%}" for path, share in paths)

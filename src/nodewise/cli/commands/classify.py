@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from nodewise.cli.data import Data, data_options, report_option
-from nodewise.cli.options import SHARE, cluster_option, method_option, positive_option
+from nodewise.cli.options import SHARE, classes_option, cluster_option, method_option, positive_option
 
 
 @click.command("classify")
 @click.option("-o", "--output", required=True, metavar="OUT", help="A table or graph file; `-` prints CSV.")
 @method_option
+@classes_option
 @positive_option
 @click.option("--coverage", type=SHARE, metavar="SHARE", help="Add sets that hold the true class this often.")
 @click.option("--precision", type=SHARE, metavar="SHARE", help="Mark what can be accepted at this precision.")
@@ -25,6 +26,7 @@ def command(
     data: Data,
     output: str,
     method: str,
+    classes: str | None,
     positive: str | None,
     coverage: float | None,
     precision: float | None,
@@ -45,6 +47,7 @@ def command(
         raise click.UsageError("--candidates and -o name the same output. Give each its own.")
     if candidates and cluster:
         raise click.UsageError("--candidates ranks all the nodes, so it runs on one machine: drop --cluster.")
+    described = data.read_classes(classes)
     data.check_output(candidates)
     with opened(data, output, cluster, partitioned=True, report=report) as (network, labels):
         if candidates and not isinstance(classes_or_tags(network, labels), Tags):
@@ -56,6 +59,7 @@ def command(
             labels,
             method,
             data.seed,
+            classes=described,
             positive=positive,
             coverage=coverage,
             precision=precision,

@@ -3,7 +3,7 @@
 import click
 
 from nodewise.cli.data import Data, data_options
-from nodewise.cli.options import cluster_option, positive_option
+from nodewise.cli.options import classes_option, cluster_option, positive_option
 from nodewise.io.databases.address import shown
 
 
@@ -22,6 +22,7 @@ from nodewise.io.databases.address import shown
     metavar="SHARE",
     help="Draw this share at random, so that the accuracy can be checked.",
 )
+@classes_option
 @positive_option
 @cluster_option
 @data_options
@@ -31,6 +32,7 @@ def command(
     output: str,
     strategy: str,
     check: float,
+    classes: str | None,
     positive: str | None,
     cluster: str | None,
 ) -> None:
@@ -40,9 +42,17 @@ def command(
     from nodewise.strategies.registry import resolve_strategy
 
     resolve_strategy(strategy)
+    described = data.read_classes(classes)
     with opened(data, output, cluster) as (network, labels):
         suggestions = suggest(
-            network, count, labels, strategy, seed=data.seed, check=check, positive=positive
+            network,
+            count,
+            labels,
+            strategy,
+            seed=data.seed,
+            check=check,
+            classes=described,
+            positive=positive,
         )
     data.write(suggestions.to_frame(), output)
     sheet = "SHEET" if output == "-" else shown(output)

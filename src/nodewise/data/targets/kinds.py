@@ -17,10 +17,14 @@ from nodewise.errors import InputError, option
 
 
 def classes_or_tags(
-    network: Network, labels: LabelsLike | None, order: Sequence[Any] | None = None
+    network: Network,
+    labels: LabelsLike | None,
+    order: Sequence[Any] | None = None,
+    described: Mapping[Any, str] | None = None,
 ) -> Labels | Tags:
-    """A measurement is refused, with a pointer to ``regress``."""
+    """A measurement is refused, with a pointer to ``regress``. ``described`` has a phrase for each class."""
     target = labels.on(network) if isinstance(labels, Labels | Tags) else _matched(network, labels)
+    target = target if described is None else target.with_classes(described)
     if order is None:
         return target
     if isinstance(target, Tags):

@@ -1,7 +1,7 @@
 """One class a node."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -53,21 +53,47 @@ class Labels(Target):
 
     def in_order(self, order: Sequence[Any]) -> "Labels":
         """The same labels on a scale. It must hold every class, and may have steps without labels."""
-        places, classes = np.full(self.width, -1), np.array(order, object)
-        for place, name in enumerate(order):
-            with suppress(InputError):
-                code = self.code_of(name)
-                places[code], classes[place] = place, self.classes[code]
+        places, classes = self._among(order)
         if len(lacking := self.classes[places < 0]) or len(set(map(str, classes))) < len(classes):
             cause = f"lacks {lacking.tolist()[0]!r}" if len(lacking) else "names a class twice"
             raise InputError(
                 f"{option('order')} {cause}. Give every class once, from the lowest to the highest."
             )
+        return replace(self._recoded(places, classes), ordered=True)
+
+    def with_classes(self, described: Mapping[Any, str]) -> "Labels":
+        """The same labels with these classes first, which need not have any. Other classes stay."""
+        places, classes = self._among(list(described))
+        if len(set(map(str, classes))) < len(classes):
+            raise InputError(f"{option('classes')} names a class twice. Give every class once.")
+        others = self.classes[places < 0]
+        if len(others):
+            shown = ", ".join(repr(name) for name in others[:3].tolist()) + ", ..." * (len(others) > 3)
+            _log.warning(
+                "Note: some labels have a class that %s lacks (%s); it is added.", option("classes"), shown
+            )
+        places[places < 0] = len(classes) + np.arange(len(others))
+        phrases = (*described.values(), *[""] * len(others))
+        return replace(self._recoded(places, np.r_[classes, others.astype(object)]), phrases=phrases)
+
+    def _among(self, names: Sequence[Any]) -> tuple[Array, Array]:
+        """Each class's place among ``names``, or -1; and those names, spelt as the labels spell them."""
+        places, classes = np.full(self.width, -1), np.array(names, object)
+        exact = set(map(str, names)) & set(map(str, self.classes))
+        for place, name in enumerate(names):
+            with suppress(InputError):
+                code = self.code_of(name)
+                if str(name) in exact or str(self.classes[code]) not in exact:
+                    places[code], classes[place] = place, self.classes[code]
+        return places, classes
+
+    def _recoded(self, places: Array, classes: Array) -> "Labels":
+        moved = dict(zip(places.tolist(), self.phrases, strict=False))
         return replace(
             self,
             values=places[self.codes],
             classes=pd.Index(classes).infer_objects().to_numpy(),
-            ordered=True,
+            phrases=tuple(moved.get(at, "") for at in range(len(classes))) if moved else (),
         )
 
     @property

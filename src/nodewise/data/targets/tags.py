@@ -1,7 +1,8 @@
 """Any number of tags a node."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from nodewise.data.targets.given import GivenLabels
 from nodewise.data.targets.labels import position_of
 from nodewise.data.targets.losses import Bernoulli
 from nodewise.data.targets.target import LabelsLike, Matched, Target
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 
 _MOST_STRATA = 30
 
@@ -63,6 +64,22 @@ class Tags(Target):
             name=found.name,
             ids=found.ids,
         )
+
+    def with_classes(self, described: Mapping[Any, str]) -> "Tags":
+        """The same labels, with a phrase for some tags. How common a tag is cannot be told from its name."""
+        phrases, unused = [""] * self.width, []
+        for name, phrase in described.items():
+            try:
+                phrases[self.code_of(name)] = phrase
+            except InputError:
+                unused.append(repr(name))
+        if unused:
+            logging.getLogger("nodewise").warning(
+                "Note: no label has %s from %s, and a tag needs one to be predicted.",
+                ", ".join(unused[:3]) + ", ..." * (len(unused) > 3),
+                option("classes"),
+            )
+        return replace(self, phrases=tuple(phrases))
 
     @property
     def width(self) -> int:

@@ -37,6 +37,8 @@ class Target(ABC):
     """A number for each label. Those that share one are copies or kin, and are held out together."""
     times: Array | None = None
     """When each labelled node came to be. With these, validation runs forward in time."""
+    phrases: tuple[str, ...] = ()
+    """If the user listed the classes or tags: what each means, or "" where only its name is known."""
 
     @property
     @abstractmethod

@@ -67,7 +67,7 @@ def far_meanings(
     for column in columns:
         if far.role(column).role == Role.TEXT:
             vectors = model.embed(as_text(far.cells(column)).take(used).to_pylist())
-            yield meaning_matrix(f"{path}.{column}", unit_rows(visits @ vectors), model)
+            yield meaning_matrix(column, unit_rows(visits @ vectors), model, path)
 
 
 def _terms_in(far: Entity, column: str) -> tuple[Array, Array, Cells]:

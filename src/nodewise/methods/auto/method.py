@@ -12,6 +12,7 @@ from nodewise.features.encoding import encoded
 from nodewise.methods.auto.beliefs import fit_rounds
 from nodewise.methods.auto.evidence import weigh_views
 from nodewise.methods.auto.experts.expert import Case
+from nodewise.methods.auto.experts.on_names import NamesAlone
 from nodewise.methods.auto.experts.panel import Panel, panel_for
 from nodewise.methods.auto.link_weights import power_of_weights
 from nodewise.methods.auto.masked_target import MaskedTarget
@@ -20,7 +21,7 @@ from nodewise.methods.auto.predictor import AutoPredictor, Process, barred, show
 from nodewise.methods.auto.process import solve
 from nodewise.methods.auto.stack import fit_stack
 from nodewise.methods.auto.trees.correction import fit_correction
-from nodewise.methods.base import Method
+from nodewise.methods.base import Method, Predictor
 from nodewise.progress import track
 from nodewise.validation.calibration import hedge
 from nodewise.validation.splitters import Folds, Splitter
@@ -42,6 +43,7 @@ class Auto(Method):
     """
 
     runs_on_cluster = True
+    reads_names = True
     targets = Target
 
     def plan(self, network: Network, target: Target) -> Plan:
@@ -61,7 +63,9 @@ class Auto(Method):
     def linking(self, network: Network, labels: Target, seed: int) -> Linking:
         return Linking(power_of_weights(network, labels, seed))
 
-    def fit(self, network: Network, labels: Target, seed: int) -> AutoPredictor:
+    def fit(self, network: Network, labels: Target, seed: int) -> Predictor:
+        if not len(labels):
+            return NamesAlone.of(network, labels)
         plan = self.plan(network, labels)
         plan.require_memory(network, labels)
         folds = Splitter.of(labels).folds(plan.folds, seed)

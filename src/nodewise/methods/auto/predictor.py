@@ -153,7 +153,7 @@ def shown_to_trees(experts: list[Expert], opinions: list[Array]) -> list[Array]:
 def barred(masked: MaskedTarget) -> Array:
     """What to add to the probes' logits. A class with all its labels hidden stands for an unseen one."""
     seen = np.ones((len(masked), masked.target.width), bool)
-    if isinstance(target := masked.target, Labels):
+    if isinstance(target := masked.target, Labels) and not target.phrases:
         seen = np.array([target[~hidden].counts > 0 for hidden in masked.hidden.T])
     penalties: Array = np.float32(-100) * ~seen[masked.probe_folds]
     return penalties

@@ -25,6 +25,9 @@ class Prior(NamedTuple):
     by_log_width: float = 0.0
     """How the mean grows with the log of the target's number of columns."""
 
+    def scaled(self, factor: float) -> "Prior":
+        return Prior(factor * self.mean, factor * self.spread, self.kin, factor * self.by_log_width)
+
 
 class Stack(NamedTuple):
     weights: Array

@@ -56,6 +56,9 @@ def _answer(prediction: ClassPrediction) -> Page:
         if ranking.average_precision is not None:
             meaning = f"average precision (a random order gets {ranking.chance:.2g})"
             page.figures.append(Figure(f"{ranking.average_precision:.2f}", meaning))
+    elif not len(prediction.given):
+        page.headline = "These predictions rest on the classes' names, and their accuracy is unknown"
+        page.lead = "Label some nodes, with a random check sample among them, to find out how good they are."
     elif len(prediction.classes) == 1:
         page.headline = f"Every label is {prediction.classes[0]}, so every node gets that class"
         page.lead = (

@@ -207,7 +207,7 @@ def assess(
     typical = labels[labels.origins != Origin.SUGGESTED if reach is None else labels.origins == Origin.CHECK]
     # Picked labels distort the class shares, so the predicted shares stand in for them.
     stand_in = min(len(labels) - len(typical), _CONFIDENCE_IS_WORTH)
-    shares = (typical.counts + stand_in * predicted_shares) / (len(typical) + stand_in)
+    shares = (typical.counts + stand_in * predicted_shares) / max(len(typical) + stand_in, 1)
     shift = None if reach is None else reach.shift
     return Assessment(
         labels[tried], held_out[tried], confidence, float(shares.max()), weights[tried], shift, margins, hedge

@@ -76,7 +76,13 @@ def labelled_only(
     if not labelled.size or not unlabelled.size:
         return
     odds = _Odds(labelled.size, unlabelled.size, max(1, labelled.size * len(features.number_names)))
-    for block in features.blocks:
+    words: list[str] = []
+    for block in sorted(features.blocks, key=lambda block: bool(block.text)):
+        if block.text:  # it would carry what the words give away
+            gaps = (np.count_nonzero(rows.numbers[:, block.numbers.start]) for rows in (labelled, unlabelled))
+            if odds.never_filled(*gaps) or any(word.startswith(f"{block.text}: ") for word in words):
+                yield Finding(block.name, "", Mask(numbers=tuple(block.numbers)))
+            continue
         columns = slice(block.numbers.start, block.numbers.stop)
         ours, theirs = (np.sort(rows.numbers[:, columns].T.copy()) for rows in (labelled, unlabelled))
         found = {
@@ -94,8 +100,10 @@ def labelled_only(
         for column, mask in found.items():
             yield Finding(features.number_names[column], "a range" if mask.ranges else "", mask)
         if block.terms:
-            terms = _of_terms(features, block, labelled, unlabelled)
-            yield from (each for each in terms if not (block.path and forecast and each.what))
+            for finding in _of_terms(features, block, labelled, unlabelled):
+                if not (block.path and forecast and finding.what):
+                    words += [features.term_names[at] for at in finding.mask.terms]
+                    yield finding
 
 
 def _of_number(column: int, ours: Array, theirs: Array, odds: _Odds) -> Mask:

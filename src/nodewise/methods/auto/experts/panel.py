@@ -1,6 +1,7 @@
 """The experts that a network calls for, each with its prior. The study ``priors`` fits those."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from nodewise.data import Network, Numbers, Tags, Target
@@ -29,6 +30,7 @@ from nodewise.methods.auto.experts.on_labels import (
     votes,
     weighted_label,
 )
+from nodewise.methods.auto.experts.on_names import Names
 from nodewise.methods.auto.experts.self_training import NeighbourReports, SelfTrained, TermVotes
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.stack import Prior
@@ -44,6 +46,7 @@ _FIRST_OF_CLASSES = (
     Expert("prior, for the beliefs", Scores(), Prior(0.7, 0.3), prior_logits),
 )
 _MESSAGE = Expert("message", NeighbourBeliefs(), Prior(0.0, 1.0), by_degree)
+_LABELS_A_NAME = 1.5
 
 
 class Panel(NamedTuple):
@@ -60,17 +63,30 @@ def panel_for(network: Network, target: Target, plan: Plan) -> Panel:
     if isinstance(target, Numbers):
         first = (Expert("process, for the beliefs", Scores(), Prior(1.0, 0.2)),)
         return Panel(first, None, list(_of_numbers(network)))
+    names = Names.of(network, target)
     if isinstance(target, Tags):
         first = (
             Expert("process, for the beliefs", Scores(), Prior(1.0, 0.3), LogOddsRatio(beyond_prior)),
             Expert("prior, for the beliefs", Scores(), Prior(1.0, 0.1), prior_logits),
         )
-        return Panel(first, None, list(_of_tags(network, plan)))
+        named = [] if names is None else [Expert("names", names, Prior(0.3, 0.3), shown_to_trees=True)]
+        return Panel(first, None, [*_of_tags(network, plan), *named])
+    experts = list(_of_classes(network, plan.resolution.rank))
     return Panel(
         _FIRST_OF_CLASSES,
         _MESSAGE if network.is_linked else None,
-        list(_of_classes(network, plan.resolution.rank)),
+        experts if names is None else _with_names(experts, names, target),
     )
+
+
+def _with_names(experts: list[Expert], names: Names, target: Target) -> list[Expert]:
+    """The first few labels know less than the names do, so their experts come to full weight by degrees."""
+    worth = _LABELS_A_NAME * target.width * (1 - names.chance_of_nothing)
+    share = len(target) / (len(target) + worth)
+    return [
+        *(replace(expert, prior=expert.prior.scaled(share)) for expert in experts),
+        Expert("names", names, Prior(1 - share / 2, 0.3 * share), shown_to_trees=True),
+    ]
 
 
 def _of_numbers(network: Network) -> Iterator[Expert]:
