@@ -79,11 +79,11 @@ class Labels(Target):
     def _among(self, names: Sequence[Any]) -> tuple[Array, Array]:
         """Each class's place among ``names``, or -1; and those names, spelt as the labels spell them."""
         places, classes = np.full(self.width, -1), np.array(names, object)
-        exact = set(map(str, names)) & set(map(str, self.classes))
+        exact = set(map(str, names)) if self.as_classes else set()  # then AA is not Aa
         for place, name in enumerate(names):
             with suppress(InputError):
                 code = self.code_of(name)
-                if str(name) in exact or str(self.classes[code]) not in exact:
+                if (own := str(self.classes[code])) == str(name) or own not in exact:
                     places[code], classes[place] = place, self.classes[code]
         return places, classes
 
