@@ -46,8 +46,8 @@ def command(
     no_browser: bool,
 ) -> None:
     """Label nodes in the browser while the model learns and suggests the next."""
-    from nodewise.api.classify import _steps
     from nodewise.data import Labels, Numbers, Tags
+    from nodewise.io.class_list import listed
     from nodewise.io.store import Store, kind_of
     from nodewise.labelling.adviser import Settings
     from nodewise.labelling.record.steps import put_in_order
@@ -79,7 +79,7 @@ def command(
         with closing(Store(store, labels.name, kind, adopt)) as opened:
             session = Session(network, labels, opened, Settings(method, strategy, positive, check, data.seed))
             if order:
-                put_in_order(session.ledger, _steps(order))
+                put_in_order(session.ledger, listed(order))
             with suppress(KeyboardInterrupt):
                 serve(session, listener, announce, browser=not no_browser)
             data.finish(session.ledger)
