@@ -67,7 +67,7 @@ def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form)
         masked,
         dual=form != "primal",
     )
-    scores = solution.scores(network, views, labels.nodes)
+    scores = solution.scores(network, views, labels.nodes).block(network)
     kernel = 1 + sum(w * v.kernel(network, np.arange(150))() for v, w in zip(views, weights[0], strict=False))
     for fold, hidden in enumerate(masked.hidden.T):
         seen, prior = labels[~hidden], masked.priors[fold]
@@ -81,7 +81,7 @@ def test_column_effects_add_up_to_the_difference_between_two_nodes(wordy):
     views = [v for v in all_views(network, FULL) if v.family != "links" and "Fourier" not in v.name]
     views = [v for v in views if "diffused" not in v.name]
     solution = process.solve(network, views, np.full((1, len(views) + 1), 0.2), masked, dual=True)
-    scores = solution.scores(network, views, masked.target.nodes)[:, 0]
+    scores = solution.scores(network, views, masked.target.nodes).block(network)[:, 0]
     first, second = (
         np.sum(column_effects(network, masked.target.nodes, views, solution, n), axis=(0, 1)) for n in (4, 77)
     )

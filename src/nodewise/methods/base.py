@@ -11,6 +11,7 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
 from nodewise.data.network import Linking
 from nodewise.validation.tuning import Tuning, tune
+from nodewise.views.kernels.steps import Step
 
 Setting: TypeAlias = dict[str, Any]
 Effects: TypeAlias = tuple[Array, Array]
@@ -32,6 +33,10 @@ class Predictor(ABC):
     @abstractmethod
     def predict(self, network: Network) -> Block:
         """Every node's scores, finite. Larger is likelier, and rows are on a common scale."""
+
+    def as_steps(self, network: Network) -> Step | None:
+        """``predict`` as general steps that apply to other networks too, if it can be put so."""
+        return None
 
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         """The node's scores with each set of labelled nodes hidden in turn, if that can be had."""

@@ -17,7 +17,9 @@ from nodewise.features.encoding import encoded
 from nodewise.methods.base import Fit, Method, Predictor
 from nodewise.validation.calibration import Calibration, Shares, Temperature, fit_temperature
 from nodewise.validation.intervals import Intervals
+from nodewise.views.kernels.labels import supply_of
 from nodewise.views.kernels.of_names import has_meaning
+from nodewise.views.kernels.steps import Workspace
 from nodewise.views.reach import connected_to, has_features
 
 _BLANK_LABELS_TO_LEARN_FROM = 3
@@ -105,9 +107,7 @@ class Model:
             return answers
 
         sources, scores = _sources(self, network, target), self.predictor.predict(network)
-        return Answers(
-            network.rows.map(finish, scores, sources, *calibration.context(network, target)), sources
-        )
+        return Answers(network.rows.map(finish, scores, sources, *self._context(network)), sources)
 
     @property
     def hedge(self) -> float:
@@ -129,8 +129,12 @@ class Model:
         scores = self.predictor.predict_without(network, hidden, node)
         return None if scores is None else self._calibrated(network, scores, np.full(len(hidden), node))
 
+    def _context(self, network: Network) -> list[Block]:
+        work = Workspace(network, supply_of(network, self.target))
+        return [work[step] for step in self.calibration.context]
+
     def _calibrated(self, network: Network, scores: Array, nodes: Array) -> Array:
-        context = self.calibration.context(network, self.target)
+        context = self._context(network)
         return self.calibration(scores, *(network.rows.take(block, nodes) for block in context))
 
 

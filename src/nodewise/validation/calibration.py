@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 from nodewise.compute.rows.rowwise import row_sums
-from nodewise.compute.types import Array, Block
-from nodewise.data import Labels, Network, Target
+from nodewise.compute.types import Array
+from nodewise.data import Labels, Target
+from nodewise.views.kernels.steps import Step
 
 _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5
@@ -20,8 +21,9 @@ _NOTHING_TO_LEARN = 0.3
 class Calibration:
     """Scores that already are probabilities stay as they are."""
 
-    def context(self, network: Network, target: Target) -> list[Block]:
-        """The blocks whose rows it needs beside a node's scores."""
+    @property
+    def context(self) -> list[Step]:
+        """The steps whose rows it needs beside a node's scores."""
         return []
 
     def __call__(self, scores: Array, *context: Array) -> Array:

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nodewise.compute.rows.partitions import scatter
-from nodewise.compute.types import Array, Block, Sparse
+from nodewise.compute.types import Array
 from nodewise.data import Network, Numbers, Origin, Target
 from nodewise.data.targets.scale import Scale
-from nodewise.features.encoding import encoded
 from nodewise.validation.calibration import Calibration
-from nodewise.views.degrees import degrees
-from nodewise.views.walks import neighbour_mean
+from nodewise.views.kernels.labels import LABELS, SEEN, supply_of
+from nodewise.views.kernels.of_features import NUMBERS, TERMS
+from nodewise.views.kernels.operations import DEGREE, Spread, TermCount, formula
+from nodewise.views.kernels.steps import Step, Workspace
+from nodewise.views.walks import Mean
 
 _KNOTS = np.linspace(0.005, 0.995, 199)
 _SMEARED = slice(4, None, 10)
@@ -28,6 +29,7 @@ class Intervals(Calibration):
     """Its answers have three columns: the expected value, and the interval's two ends."""
 
     scale: Scale
+    knowledge: Step
     span: tuple[float, float]
     """Of the labels, on the model's scale. Scores are held near it."""
     centre: Array
@@ -48,7 +50,8 @@ class Intervals(Calibration):
         if (typical := used & (target.origins != Origin.SUGGESTED)).sum() >= _FEWEST_TYPICAL:
             used = typical
         span = float(truth.min()), float(truth.max())
-        known = network.rows.take(_knowledge(network, target), target.nodes[used])
+        work, knowledge = Workspace(network, supply_of(network, target)), _knowledge()
+        known = network.rows.take(work[knowledge], target.nodes[used])
         design, errors = _design(np.clip(held_out[used], *span), known), truth[used] - held_out[used, 0]
         centre, slopes = design.sum(axis=0) / max(len(design), 1), np.zeros(design.shape[1])
         if len(errors) > 1:
@@ -65,6 +68,7 @@ class Intervals(Calibration):
         )
         return Intervals(
             replace(scale, lowest=float(lowest), highest=float(highest)),
+            knowledge,
             span,
             centre,
             slopes,
@@ -74,8 +78,9 @@ class Intervals(Calibration):
             (float(target.values.mean()), *(middle + _conformal_ends(target.values - middle, coverage))),
         )
 
-    def context(self, network: Network, target: Target) -> list[Block]:
-        return [_knowledge(network, target)]
+    @property
+    def context(self) -> list[Step]:
+        return [self.knowledge]
 
     def __call__(self, scores: Array, *context: Array) -> Array:
         scale, slack = self.scale, (self.span[1] - self.span[0]) * (0.25 if self.scale.power else 0.03)
@@ -108,24 +113,17 @@ def _conformal_ends(errors: Array, coverage: float) -> Array:
     return ends
 
 
-def _knowledge(network: Network, target: Target) -> Block:
+def _knowledge() -> Step:
     """How much is known of each node: its links, the labels near it and their spread, and its cells."""
-    rows, features, values = network.rows, encoded(network), target.matrix
-    moments = np.hstack([np.ones_like(values), values, values**2])
-    near = neighbour_mean(network, rows.map(lambda span: scatter(span, target.nodes, moments)))
-
-    def columns(span: range, degree: Array, near: Array, numbers: Array, terms: Sparse) -> Array:
-        share, count = near[:, 0] + 1e-9, near[:, 0] * degree[:, 0]
-        variance = np.maximum(near[:, 2] / share - (near[:, 1] / share) ** 2, 0)
-        spread = np.sqrt((count * variance + 0.5) / (count + 1))
-        filled = np.count_nonzero(numbers, axis=1) + np.diff(terms.indptr)
-        oddness = np.square(numbers).sum(axis=1) / max(numbers.shape[1], 1)
-        logs: Array = np.log(
-            np.c_[degree[:, 0] + 1, count + 0.5, spread, filled + 1, oddness + 0.3], dtype=np.float32
-        )
-        return logs
-
-    return rows.map(columns, degrees(network), near, features.numbers, features.terms)
+    near = formula("flat(join(seen, labels, square(labels)))", seen=SEEN, labels=LABELS).then(Spread(Mean()))
+    share, count = "(near[:1] + 1e-9)", "(near[:1] * degree)"
+    variance = f"max(near[2:] / {share} - square(near[1:2] / {share}), 0)"
+    columns = (
+        f"degree + 1, {count} + 0.5, sqrt(({count} * {variance} + 0.5) / ({count} + 1))",
+        "sum(abs(numbers) > 0) + exp(length), mean(square(join(numbers, 0 * degree))) + 0.3",
+    )
+    text = f"log(join({', '.join(columns)}))"
+    return formula(text, near=near, degree=DEGREE, numbers=NUMBERS, length=TERMS.then(TermCount()))
 
 
 def _design(scores: Array, knowledge: Array) -> Array:

@@ -28,6 +28,33 @@ def _divided(span: range, part: Array, totals: Array) -> Array:
 
 
 @dataclass(frozen=True)
+class Total(Walk):
+    """The weighted sum over neighbours."""
+
+    relation: str = MAIN
+
+    def __call__(self, network: Network, block: Block) -> Block:
+        return network.relation(self.relation).multiply(network.rows, block)
+
+    def transposed(self, network: Network, block: Block) -> Block:
+        return network.relation(self.relation).transposed.multiply(network.rows, block)
+
+
+@dataclass(frozen=True)
+class SquaredTotal(Walk):
+    """The sum over direct links, by the squares of their weights."""
+
+    def __call__(self, network: Network, block: Block) -> Block:
+        rows, links = network.rows, network.links
+        if not all(rows.collect(lambda _, part: (part.data == 1).all(), links)):
+            links = rows.map(lambda _, part: part.power(2), links)
+        return rows.multiply(links, block)
+
+    def transposed(self, network: Network, block: Block) -> Block:
+        return self(network, block)
+
+
+@dataclass(frozen=True)
 class Mean(Walk):
     """The weighted mean over neighbours; zero for a node without any."""
 

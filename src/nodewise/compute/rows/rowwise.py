@@ -14,7 +14,9 @@ _SMALLEST = np.float32(1e-33)
 def row_sums(values: Array) -> Array:
     """The sum over the last axis, which is kept with length 1."""
     width = values.shape[-1]
-    return (values.reshape(-1, width) @ np.ones(width, values.dtype)).reshape(*values.shape[:-1], 1)
+    return (values.reshape(math.prod(values.shape[:-1]), width) @ np.ones(width, values.dtype)).reshape(
+        *values.shape[:-1], 1
+    )
 
 
 def row_norms(values: Array) -> Array:

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from nodewise.compute.formulas import compute
 from nodewise.compute.rows.rowwise import softmax
 from nodewise.compute.types import Array
 
@@ -13,9 +15,13 @@ from nodewise.compute.types import Array
 class Loss(ABC):
     """A negative log likelihood with its canonical link. The last axis runs over the target's columns."""
 
-    @abstractmethod
+    inverse_link: ClassVar[str]
+    """A formula with a place for the logits."""
+
     def answers(self, logits: Array) -> Array:
-        """The inverse link: probabilities, or means."""
+        """Probabilities, or means."""
+        answers: Array = compute(self.inverse_link.format("x"), {"x": logits})
+        return answers
 
     @abstractmethod
     def logits(self, answers: Array) -> Array:
@@ -40,8 +46,7 @@ class Loss(ABC):
 
 @dataclass(frozen=True)
 class Multinomial(Loss):
-    def answers(self, logits: Array) -> Array:
-        return softmax(logits)
+    inverse_link = "softmax({})"
 
     def logits(self, answers: Array) -> Array:
         logs: Array = np.log(answers)
@@ -63,9 +68,7 @@ class Multinomial(Loss):
 class Bernoulli(Loss):
     """Each column is a yes or a no of its own."""
 
-    def answers(self, logits: Array) -> Array:
-        chances: Array = 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
-        return chances
+    inverse_link = "(1 / (1 + exp(-clip({}, -30, 30))))"
 
     def logits(self, answers: Array) -> Array:
         log_odds: Array = np.log(answers / (1 - answers))
@@ -82,8 +85,7 @@ class Bernoulli(Loss):
 
 @dataclass(frozen=True)
 class SquaredError(Loss):
-    def answers(self, logits: Array) -> Array:
-        return logits
+    inverse_link = "({})"
 
     def logits(self, answers: Array) -> Array:
         return answers

@@ -3,10 +3,11 @@
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.methods.auto.experts.expert import Case, Context
+from nodewise.methods.auto.experts.expert import Case, weighted_sum
+from nodewise.methods.auto.experts.on_beliefs import Scores
 from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.stack import clear_gain, fit_stack
-from nodewise.views.degrees import degrees
+from nodewise.views.kernels.labels import LABELS, SEEN
 
 _MOST_ROUNDS = 4
 
@@ -30,18 +31,9 @@ def fit_rounds(case: Case, panel: Panel) -> list[Array]:
 
 def pass_beliefs(case: Case, panel: Panel, weights: Array) -> None:
     """One round. After the first, the last of the weights is the message's."""
-    masked, loss, first = case.masked, case.masked.target.loss, panel.first
-    messages = (
-        [case.ask(panel.message, lambda x: weights[-1] * x)]
-        if panel.message and len(weights) > len(first)
-        else []
-    )
-
-    def believe(span: range, scores: Array, degree: Array, *message: Array) -> Array:
-        context = Context(masked.priors, degree[..., None], loss)
-        opinions = [
-            weight * expert.opinion(scores, context) for expert, weight in zip(first, weights, strict=False)
-        ]
-        return masked.clamped(span, loss.answers(sum([*opinions[1:], *message], opinions[0])))
-
-    case.believe(case.network.rows.map(believe, case.scores, degrees(case.network), *messages))
+    text, values = weighted_sum(panel.first, weights), {"labels": LABELS, "seen": SEEN}
+    if panel.message and len(weights) > len(panel.first):
+        text += " + message"
+        values["message"] = case.ask(weighted_sum([panel.message], weights[-1:]), panel.message.evidence)
+    answers = case.masked.target.loss.inverse_link.format(text)
+    case.believe(case.ask(f"labels + (1 - seen) * {answers}", Scores(), **values))

@@ -2,13 +2,17 @@
 
 import numpy as np
 
+from nodewise.compute.formulas import compute
 from nodewise.compute.types import Array
 from nodewise.data import Network, Target
 from nodewise.data.network import Linking
-from nodewise.methods.auto.experts.on_labels import label_residuals, weighted_label
+from nodewise.methods.auto.experts.on_labels import WEIGHTED_LABEL, label_residuals
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.stack import clear_gain
 from nodewise.validation.splitters import Splitter
+from nodewise.views.kernels.labels import supply_of
+from nodewise.views.kernels.operations import Spread
+from nodewise.views.kernels.steps import Workspace
 from nodewise.views.walks import Diffusion
 
 _FOLDS = 5
@@ -36,8 +40,9 @@ def power_of_weights(network: Network, target: Target, seed: int) -> int:
 def _errors(network: Network, masked: MaskedTarget) -> Array:
     """Of each probe, under the best multiple of the labels around it. That may be negative."""
     steps = 2 if len(masked.target) * network.edge_count > len(network) ** 2 / 2 else 5
-    sums = label_residuals(network, masked, Diffusion(0.6, steps, own=False))
-    around = weighted_label(masked.probe(network.rows, sums), None)
+    sums = label_residuals(masked.priors[None]).then(Spread(Diffusion(0.6, steps, own=False)))
+    work = Workspace(network, supply_of(network, masked.target, masked.hidden))
+    around = compute(WEIGHTED_LABEL, {"x": masked.probe(network.rows, work[sums])})
     own = masked.probed.matrix - masked.priors[masked.probe_folds]
     errors: Array = np.square(own - around * np.vdot(own, around) / (np.vdot(around, around) + 1e-9))
     return errors.sum(axis=1)  # type: ignore[no-any-return]

@@ -46,17 +46,6 @@ class MaskedTarget:
         """The labels of the probes, if they are labelled nodes."""
         return self.target[np.searchsorted(self.target.nodes, self.probe_nodes)]
 
-    def known(self, span: range) -> Array:
-        """The labels that each fold sees, and zero elsewhere."""
-        return self.clamped(span, np.zeros((len(span), len(self), self.target.width), np.float32))
-
-    def clamped(self, span: range, beliefs: Array) -> Array:
-        """``beliefs``, changed in place to be certain of the labels that each fold sees."""
-        here = within(self.target.nodes, span)
-        label, fold = np.nonzero(~self.hidden[here])
-        beliefs[self.target.nodes[here][label] - span.start, fold] = self.target[here].matrix[label]
-        return beliefs
-
     def probe(self, rows: Rows, block: Block) -> Array:
         """Probes x columns."""
 

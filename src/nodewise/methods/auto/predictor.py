@@ -3,25 +3,29 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodewise.compute.formulas import compute
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
-from nodewise.data.targets.losses import Loss
 from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.beliefs import pass_beliefs
-from nodewise.methods.auto.experts.expert import Case, Expert
+from nodewise.methods.auto.experts.expert import Case, Expert, weighted_sum
 from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.process import Solution, solve
+from nodewise.methods.auto.trees.columns import named_opinions
 from nodewise.methods.auto.trees.correction import Correction
 from nodewise.methods.base import Effects, Predictor, Setting
 from nodewise.progress import track
 from nodewise.validation.splitters import Folds
+from nodewise.views.kernels.operations import formula
+from nodewise.views.kernels.steps import Step, Workspace
 from nodewise.views.kernels.view import Family, View
 
 
@@ -68,19 +72,33 @@ class AutoPredictor(Predictor):
         return {path: round(float(share), 2) for path, share in shares.most_common() if path}
 
     def predict(self, network: Network) -> Block:
-        rows, masked, shown = network.rows, MaskedTarget.whole(self.target), []
+        answers, work = self._answers(network)
+        return work[answers]
+
+    def as_steps(self, network: Network) -> Step:
+        return self._answers(network, lasting=True)[0]
+
+    def _answers(self, network: Network, lasting: bool = False) -> tuple[Step, Workspace]:
+        """The step, and a workspace in which little of it is left to do."""
         with single_threaded_blas:
-            case = self._case(network, masked, self.process.solution)
-            width = self.target.width
-            logits = rows.map(lambda span: np.zeros((len(span), width), np.float32))
-            for expert, weight in track(list(zip(self.panel.experts, self.stack, strict=True)), "Predicting"):
-                logits = case.ask(expert, lambda x, total, weight=weight: total + weight * x[:, 0], logits)
-                if self.correction and expert.shown_to_trees:
-                    shown.append(case.ask(expert, lambda opinion: opinion[:, 0]))
-            del case
-            finish = self._finish
-            fixed = [self.correction.columns.block(network)] if self.correction else []
-            return rows.map(lambda _, *parts: finish(*parts), logits, *fixed, *shown)
+            case = self._case(network, MaskedTarget.whole(self.target), self.process.solution, lasting)
+            total: list[Step] = []
+            shown: list[Step] = []
+            pairs = zip(self.panel.experts, self.stack, strict=True)
+            groups = [list(group) for _, group in groupby(pairs, lambda pair: pair[0].evidence)]
+            for group in track(groups, "Predicting"):
+                experts, weights = zip(*group, strict=True)
+                evidence, text = experts[0].evidence, f"flat({weighted_sum(experts, np.array(weights))})"
+                total = [case.ask(text + " + total" * len(total), evidence, total=next(iter(total), None))]
+                if self.correction and self.correction.of_residuals:
+                    shown += [case.ask(f"flat({e.opinion})", evidence) for e in experts if e.shown_to_trees]
+                case.hold(case.evidence(evidence), *total, *shown)
+            text, constants = self._finish(len(shown))
+            columns = self.correction and self.correction.columns
+            answers = formula(
+                text, logits=total[0], columns=columns, bars=0.0, **named_opinions(shown), **constants
+            )
+            return answers, case.work
 
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         masks = np.column_stack([np.isin(self.target.nodes, nodes) for nodes in hidden])
@@ -104,10 +122,11 @@ class AutoPredictor(Predictor):
             every[folds.tested.any(axis=1)] = self._probe(network, MaskedTarget.of_folds(self.target, folds))
         return every
 
-    def _case(self, network: Network, masked: MaskedTarget, solution: Solution) -> Case:
-        case = Case(
-            network, masked, self.plan, solution.scores(network, self.process.views, self.target.nodes)
-        )
+    def _case(
+        self, network: Network, masked: MaskedTarget, solution: Solution, lasting: bool = False
+    ) -> Case:
+        scores = solution.scores(network, self.process.views, self.target.nodes, lasting)
+        case = Case(network, masked, self.plan, scores)
         for weights in self.rounds:
             pass_beliefs(case, self.panel, weights)
         return case
@@ -120,30 +139,20 @@ class AutoPredictor(Predictor):
             return [case.probe(expert) for expert in self.panel.experts]
 
     def _probe(self, network: Network, masked: MaskedTarget) -> Array:
-        opinions, extras = self.opinions(network, masked), []
+        opinions = self.opinions(network, masked)
+        shown = shown_to_trees(self.panel.experts, opinions)
+        text, values = self._finish(len(shown))
+        values |= {"logits": np.stack(opinions, axis=-1) @ self.stack, "bars": barred(masked)}
         if self.correction:
-            extras = [network.rows.take(self.correction.columns.block(network), masked.probe_nodes)]
-            extras += shown_to_trees(self.panel.experts, opinions)
-        logits = np.stack(opinions, axis=-1) @ self.stack
-        return self._finish(logits, *extras, bars=barred(masked))
-
-    @property
-    def _finish(self) -> "_Finish":
-        return _Finish(self.target.loss, self.correction, self.hedge)
-
-
-class _Finish(NamedTuple):
-    """From the stack's logits to answers. It is small, since it travels to a cluster's workers."""
-
-    loss: Loss
-    correction: Correction | None
-    hedge: float
-
-    def __call__(self, logits: Array, *for_trees: Array, bars: Array | float = 0.0) -> Array:
-        if self.correction:
-            logits = self.correction(logits, for_trees[0], for_trees[1:])
-        answers: Array = (1 - self.hedge) * self.loss.answers(logits + bars) + self.hedge / logits.shape[1]
+            values["columns"] = network.rows.take(self.correction.columns.block(network), masked.probe_nodes)
+        answers: Array = compute(text, values | named_opinions(shown))
         return answers
+
+    def _finish(self, opinions: int) -> tuple[str, dict[str, Any]]:
+        """The formula from the stack's ``logits`` to the answers, with its constants."""
+        logits, constants = self.correction.formula(opinions) if self.correction else ("logits", {})
+        answers = self.target.loss.inverse_link.format(f"{logits} + bars")
+        return f"{1 - self.hedge} * {answers} + {self.hedge / self.target.width}", constants
 
 
 def shown_to_trees(experts: list[Expert], opinions: list[Array]) -> list[Array]:

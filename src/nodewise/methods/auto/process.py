@@ -1,16 +1,19 @@
 """The Gaussian process: ridge regression of the target's matrix on the weighted views."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 
 from nodewise.compute.rows.partitions import within
 from nodewise.compute.rows.threads import in_parallel
-from nodewise.compute.types import Array, Block
+from nodewise.compute.types import Array
 from nodewise.data import Network
 from nodewise.methods.auto.masked_target import MaskedTarget
-from nodewise.views.kernels.view import DenseView, SparseView, View, gram, kernels_of
+from nodewise.methods.auto.terms import Term, remembered, sum_of
+from nodewise.views.kernels.steps import Step
+from nodewise.views.kernels.view import DenseView, SharedNeighbours, SparseView, View, gram, kernels_of
 
 NOISE_FLOOR = 1e-3
 
@@ -27,26 +30,22 @@ class Solution:
             [np.ascontiguousarray(part[:, folds]) for part in self.coefficients], self.intercept[folds]
         )
 
-    def scores(self, network: Network, views: list[View], nodes: Array) -> Block:
-        """Nodes x folds x columns."""
-        pairs = list(zip(views, self.coefficients, strict=True))
-        dense = [
-            (view, view.scale * c.reshape(len(c), -1)) for view, c in pairs if isinstance(view, DenseView)
-        ]
-        blocks = [view.step.block(network) for view, _ in dense]
-        blocks += [view.similarities(network, nodes, c) for view, c in pairs if isinstance(view, SparseView)]
-        shape, matrices = self.intercept.shape, [matrix for _, matrix in dense]
-        offset = self.intercept.ravel() - sum(view.mean @ matrix for view, matrix in dense)
-
-        def add_up(span: range, *parts: Array) -> Array:
-            total = np.tile(offset.astype(np.float32), (len(span), 1))
-            for part, matrix in zip(parts, matrices, strict=False):
-                total += part @ matrix
-            for part in parts[len(matrices) :]:
-                total += part.reshape(total.shape)
-            return total.reshape(len(span), *shape)
-
-        return network.rows.map(add_up, *blocks)
+    def scores(self, network: Network, views: list[View], nodes: Array, lasting: bool = False) -> Step:
+        """Nodes x folds x columns. If ``lasting``, the layout's part is put so that new nodes get one too."""
+        terms = []
+        for view, coefficients in zip(views, self.coefficients, strict=True):
+            if isinstance(view, DenseView):
+                term = Term(view.step, view.scale * coefficients, view.mean)
+            else:
+                assert isinstance(view, SparseView)
+                term = Term(view.similarities(network, nodes, coefficients))
+            terms.append(term)
+        if lasting:
+            fixed = [view.is_layout and not isinstance(view, SharedNeighbours) for view in views]
+            layout = list(compress(terms, fixed))
+            terms = [term for term, is_fixed in zip(terms, fixed, strict=True) if not is_fixed]
+            terms += [Term(remembered(network, layout, nodes))] if layout else []
+        return sum_of(terms, self.intercept)
 
 
 def solve(network: Network, views: list[View], weights: Array, masked: MaskedTarget, dual: bool) -> Solution:

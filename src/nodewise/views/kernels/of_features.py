@@ -21,10 +21,10 @@ from nodewise.views.kernels.operations import (
     EncodedTerms,
     Presence,
     Project,
-    RandomFourier,
     Select,
     Spread,
     TermCount,
+    random_fourier,
 )
 from nodewise.views.kernels.steps import Resolution, Step, Workspace
 from nodewise.views.kernels.view import SAMPLED_ROWS, DenseView, Family, TermView, View
@@ -116,10 +116,8 @@ def _own(work: Workspace, resolution: Resolution) -> Iterator[View]:
         if len(block.numbers) <= _MOST_NUMBERS_FOR_FOURIER and not block.path:
             # The fewer the columns, the finer the detail that the labels can resolve.
             sample = network.rows.take(work[numbers], sample_of(network, SAMPLED_ROWS))
-            fourier = RandomFourier.fit(sample, resolution.rank, min(4, 16 ** (1 / len(block.numbers))))
-            yield DenseView.fit(
-                f"{block.name}, Fourier features", Family.OWN, work, numbers.then(fourier), resolution
-            )
+            fourier = random_fourier(numbers, sample, resolution.rank, min(4, 16 ** (1 / len(block.numbers))))
+            yield DenseView.fit(f"{block.name}, Fourier features", Family.OWN, work, fourier, resolution)
     if features.term_names:
         yield from _of_terms(network)
         # Weighting by rarity hides the common terms, and sometimes they are the telling ones.
@@ -157,6 +155,7 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
         return DenseView.fit(name, Family.NEARBY, work, step, resolution, likeness)
 
     diffused = components.then(Spread(Diffusion(0.87, 10)))
+    work[diffused]  # three views rest on it
     whole = view(
         "diffused", diffused.then(Direction()) if width >= _FEWEST_COLUMNS_NORMALISED else diffused, 0.5
     )
@@ -173,8 +172,7 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
             yield replace(
                 view(f"{relation} neighbours", near), path=relation * (relation in network.other_relations)
             )
-            work.free(near)
-    near = components.then(Spread(Mean()))
+    work[near := components.then(Spread(Mean()))]
     yield DenseView.fit("neighbours", Family.NEARBY, work, near, resolution, is_space=True)
     yield view("two steps", near.then(Spread(Mean())), 0.3)
 

@@ -1,19 +1,19 @@
 """Views of the links alone: who is near whom, and what structural role each node has."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nodewise.compute.linalg.low_rank import whitener
 from nodewise.compute.rows.partitions import random_signs
-from nodewise.compute.rows.rowwise import row_norms, scale_rows, unit_rows
-from nodewise.compute.types import Array, Block
+from nodewise.compute.rows.rowwise import scale_rows, unit_rows
+from nodewise.compute.types import Block
 from nodewise.data import Network, per_network
 from nodewise.data.relations import LINKS
 from nodewise.progress import track
 from nodewise.views.degrees import degrees
-from nodewise.views.kernels.operations import RandomFourier, Standardise
+from nodewise.views.kernels.operations import DEGREE, Degree, Signs, Spread, formula, random_fourier
 from nodewise.views.kernels.steps import Operation, Resolution, Step, Workspace
 from nodewise.views.kernels.view import (
     SAMPLED_ROWS,
@@ -24,41 +24,10 @@ from nodewise.views.kernels.view import (
     View,
 )
 from nodewise.views.samples import sample_of
-from nodewise.views.walks import Diffusion, neighbour_mean
+from nodewise.views.walks import Diffusion, Mean
 
 _MOST_EIGENVECTORS = 64
 _FILTER_STAGES, _FILTER_DEGREE = 5, 4
-
-
-@dataclass(frozen=True)
-class Structure(Operation):
-    """Log degree, its mean and spread among neighbours, two measures of cohesion, and degree by relation."""
-
-    sketch_width: int
-
-    def __call__(self, network: Network, /, *blocks: Block) -> Block:
-        rows, width = network.rows, self.sketch_width
-        log_degree = rows.map(lambda _, degree: np.log1p(degree), degrees(network))
-        moments = neighbour_mean(network, rows.map(lambda _, x: np.hstack([x, x**2]), log_degree))
-        around = rows.map(
-            lambda _, x: np.c_[x[:, 0], np.sqrt(np.maximum(x[:, 1] - x[:, 0] ** 2, 1e-3))], moments
-        )
-
-        def cohesion(span: range, one_step: Array, two_steps: Array) -> Array:
-            # Sketches of where one and two steps lead. They overlap where neighbours know each other.
-            size = np.maximum(row_norms(one_step), 1e-6)
-            overlap = np.einsum("ij,ij->i", one_step, two_steps)[:, None]
-            return np.hstack([overlap / size**2, row_norms(two_steps) / size])
-
-        sketch = neighbour_mean(network, rows.map(lambda span: random_signs(span, width, seed=1)))
-        parts = [log_degree, around, rows.map(cohesion, sketch, neighbour_mean(network, sketch))]
-        del sketch
-        parts += [
-            rows.map(lambda _, total: np.log1p(total), degrees(network, name))
-            for name in network.relations
-            if name != LINKS
-        ]
-        return rows.map(lambda _, *columns: np.hstack(columns), *parts)
 
 
 @dataclass(frozen=True)
@@ -132,39 +101,57 @@ class Eigenvectors(Operation):
 def fine_embedding(network: Network, resolution: Resolution) -> View:
     """It is slow, and worth it where many labels have nothing but the links to go by."""
     step = Step(Eigenvectors(2 * resolution.rank))
-    return DenseView.fit("fine spectral embedding", Family.LINKS, Workspace(network), step, resolution)
+    view = DenseView.fit("fine spectral embedding", Family.LINKS, Workspace(network), step, resolution)
+    return replace(view, is_layout=True)
 
 
 def diffusion_views() -> list[View]:
     walks = Diffusion(0.7, 8), Diffusion(0.97, 30)
-    return [DiffusionKernel(f"diffusion, {walk.steps} steps", Family.LINKS, walk) for walk in walks]
+    return [
+        DiffusionKernel(f"diffusion, {walk.steps} steps", Family.LINKS, walk, is_layout=True)
+        for walk in walks
+    ]
 
 
 @per_network
 def structural_role(network: Network, rank: int) -> Step:
-    work, raw = Workspace(network), Step(Structure(rank))
-    sample = network.rows.take(work[raw], sample_of(network))
-    work.keep(role := raw.then(Standardise(sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.02))))
+    """Log degree, its mean and spread among neighbours, two measures of cohesion, and degree by relation."""
+    mean = Spread(Mean())
+    # Sketches of where one and two steps lead. They overlap where neighbours know each other.
+    one = Step(Signs(rank, seed=1)).then(mean)
+    size = "max(sum(one * one), 1e-12)"
+    others = {f"degree{at}": Step(Degree(name)) for at, name in enumerate(network.relations) if name != LINKS}
+    columns = [
+        "log1p(degree), near[:1], sqrt(max(near[1:] - square(near[:1]), 1e-3))",
+        f"sum(one * two) / {size}, sqrt(sum(two * two) / {size})",
+        *(f"log1p({name})" for name in others),
+    ]
+    near = formula("join(log1p(degree), square(log1p(degree)))", degree=DEGREE).then(mean)
+    raw = formula(
+        f"join({', '.join(columns)})", degree=DEGREE, near=near, one=one, two=one.then(mean), **others
+    )
+    sample = network.rows.take((work := Workspace(network))[raw], sample_of(network))
+    centre, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.02)
+    work.keep(role := formula("clip((x - centre) / spread, -6, 6)", x=raw, centre=centre, spread=spread))
     return role
 
 
 def _views(network: Network, resolution: Resolution) -> Iterator[View]:
     work, width = Workspace(network), min(resolution.rank, _MOST_EIGENVECTORS)
     if network.edge_count:
-        yield SharedNeighbours("shared neighbours", Family.LINKS)
+        yield SharedNeighbours("shared neighbours", Family.LINKS, is_layout=True)
     for name, embedding, likeness in (
         ("adjacency eigenvectors", SpectralEmbedding(width, False, (1, 1, 2, 2, 1)), 0.04),
         ("spectral embedding", SpectralEmbedding(width, True, (3, 3, 3, 2)), 0.2),
     ):
-        yield DenseView.fit(name, Family.LINKS, work, Step(embedding), resolution, likeness)
+        view = DenseView.fit(name, Family.LINKS, work, Step(embedding), resolution, likeness)
+        yield replace(view, is_layout=True)
     role = structural_role(network, resolution.rank)
     yield DenseView.fit("structural role", Family.LINKS, work, role, is_space=True)
-    fourier = RandomFourier.fit(
-        network.rows.take(work[role], sample_of(network, SAMPLED_ROWS)), resolution.rank
+    fourier = random_fourier(
+        role, network.rows.take(work[role], sample_of(network, SAMPLED_ROWS)), resolution.rank
     )
-    yield DenseView.fit(
-        "structural role, Fourier features", Family.LINKS, work, role.then(fourier), resolution, 0.12
-    )
+    yield DenseView.fit("structural role, Fourier features", Family.LINKS, work, fourier, resolution, 0.12)
 
 
 @per_network

@@ -1,7 +1,6 @@
 """How well each node fits each class, from what the class is called. No label has a part in it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Network, per_network
 from nodewise.data.features import Features
 from nodewise.features.encoding import encoded
-from nodewise.views.kernels.operations import Direction, RowWise, Spread
+from nodewise.views.kernels.operations import Direction, Spread, formula
 from nodewise.views.kernels.steps import Operation, Step, Workspace
 from nodewise.views.kernels.view import SAMPLED_ROWS
 from nodewise.views.samples import sample_of
@@ -37,15 +36,6 @@ class Meaning(Operation):
 
     def __call__(self, network: Network, /, *blocks: Block) -> Block:
         return network.map_features(lambda features: _summed(features, self.means) @ self.matrix)
-
-
-@dataclass(frozen=True, eq=False)
-class Affine(RowWise):
-    matrix: Array
-    offset: Array
-
-    def of_rows(self, *parts: Any) -> Any:
-        return (parts[0] @ self.matrix + self.offset) * parts[0].any(axis=1, keepdims=True)
 
 
 def has_meaning(network: Network) -> bool:
@@ -83,9 +73,9 @@ def name_scores(network: Network, phrases: tuple[str, ...], rank: int) -> Step:
     )
     matrix *= named
     matrix /= np.sqrt((sample @ matrix).var(axis=1, ddof=min(1, len(phrases) - 1)).mean()).clip(0.3)
-    work.keep(
-        scores := directions.then(Affine(matrix.astype(np.float32), -(mean @ matrix).astype(np.float32)))
-    )
+    slopes, offset = matrix.astype(np.float32), (mean @ matrix).astype(np.float32)
+    scores = formula("(x @ slopes - offset) * (sum(abs(x)) > 0)", x=directions, slopes=slopes, offset=offset)
+    work.keep(scores)
     return scores
 
 

@@ -1,4 +1,4 @@
-"""The operations that views are made of, apart from walks and those on the links alone."""
+"""The operations that views and experts are made of. A saved model is a list of these."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from nodewise.compute.formulas import compute, names_in
+from nodewise.compute.rows.partitions import random_signs, scatter
 from nodewise.compute.rows.product import product_of_rows
-from nodewise.compute.rows.rowwise import unit_rows
+from nodewise.compute.rows.rowwise import row_sums, unit_rows
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network
+from nodewise.data.relations import MAIN
 from nodewise.features.encoding import encoded
-from nodewise.views.kernels.steps import Operation
+from nodewise.views.degrees import degrees
+from nodewise.views.kernels.steps import Operation, Step
 from nodewise.views.walks import Walk
 
 
@@ -33,6 +37,50 @@ class EncodedTerms(Operation):
 
 
 @dataclass(frozen=True)
+class Degree(Operation):
+    relation: str = MAIN
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        return degrees(network, self.relation)
+
+
+DEGREE = Step(Degree())
+
+
+@dataclass(frozen=True)
+class Signs(Operation):
+    """Random rows of ±1."""
+
+    width: int
+    seed: int
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        return network.rows.map(lambda span: random_signs(span, self.width, self.seed))
+
+
+@dataclass(frozen=True, eq=False)
+class Placed(Operation):
+    """Rows for some nodes of the fitted network, and zeros elsewhere."""
+
+    nodes: Array
+    values: Array
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        return network.rows.map(lambda span: scatter(span, self.nodes, self.values))
+
+
+@dataclass(frozen=True)
+class Known(Operation):
+    """1 for each node that the fitted network had."""
+
+    def __call__(self, network: Network, /, *blocks: Block) -> Block:
+        return network.rows.map(lambda span: np.ones((len(span), 1), np.float32))
+
+
+KNOWN = Step(Known())
+
+
+@dataclass(frozen=True)
 class Spread(Operation):
     walk: Walk
 
@@ -48,6 +96,38 @@ class RowWise(Operation):
 
     def __call__(self, network: Network, /, *blocks: Block) -> Block:
         return network.rows.map(lambda _, *parts: self.of_rows(*parts), *blocks)
+
+
+@dataclass(frozen=True, eq=False)
+class Formula(RowWise):
+    """See ``compute.formulas``. A constant that differs by fold has a leading axis of length 1."""
+
+    text: str
+    sources: tuple[str, ...]
+    constants: dict[str, Any]
+
+    def of_rows(self, *parts: Any) -> Any:
+        return compute(self.text, self.constants | dict(zip(self.sources, parts, strict=True)))
+
+
+def formula(text: str, **values: Any) -> Step:
+    """``values`` are steps and constants. Those that the text does not name are dropped."""
+    named = names_in(text)
+    steps = {name: value for name, value in values.items() if name in named and isinstance(value, Step)}
+    constants = {name: value for name, value in values.items() if name in named - steps.keys()}
+    return Step(Formula(text, tuple(steps), constants), tuple(steps.values()))
+
+
+def random_fourier(step: Step, sample: Array, width: int, finest: float = 1.0) -> Step:
+    """Columns whose inner products approximate Gaussian kernels.
+
+    The widest is as wide as the sample's spread, and the narrowest ``finest`` times narrower. From Rahimi
+    and Recht, "Random features for large-scale kernel machines".
+    """
+    frequencies = np.random.default_rng(0).standard_normal((sample.shape[1], width // 2), np.float32)
+    frequencies /= max(float(np.sqrt(sample.var(axis=0).sum())), 1e-6)
+    frequencies *= np.geomspace(1, finest, width // 2, dtype=np.float32)
+    return formula("join(cos(x @ frequencies), sin(x @ frequencies))", x=step, frequencies=frequencies)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,36 +171,6 @@ class Direction(RowWise):
 
 
 @dataclass(frozen=True, eq=False)
-class Standardise(RowWise):
-    mean: Array
-    spread: Array
-
-    def of_rows(self, *parts: Any) -> Any:
-        return np.clip((parts[0] - self.mean) / self.spread, -6, 6)
-
-
-@dataclass(frozen=True, eq=False)
-class RandomFourier(RowWise):
-    """Columns whose inner products approximate Gaussian kernels.
-
-    From Rahimi and Recht, "Random features for large-scale kernel machines".
-    """
-
-    frequencies: Array
-
-    @staticmethod
-    def fit(sample: Array, width: int, finest: float = 1.0) -> "RandomFourier":
-        """The widest kernel is as wide as the rows' spread, and the narrowest ``finest`` times narrower."""
-        frequencies = np.random.default_rng(0).standard_normal((sample.shape[1], width // 2), np.float32)
-        frequencies /= max(float(np.sqrt(sample.var(axis=0).sum())), 1e-6)
-        return RandomFourier(frequencies * np.geomspace(1, finest, width // 2, dtype=np.float32))
-
-    def of_rows(self, *parts: Any) -> Any:
-        phases = parts[0] @ self.frequencies
-        return np.hstack([np.cos(phases), np.sin(phases)])
-
-
-@dataclass(frozen=True, eq=False)
 class Presence(RowWise):
     """Which of some terms a node has, as dense columns."""
 
@@ -128,6 +178,21 @@ class Presence(RowWise):
 
     def of_rows(self, *parts: Any) -> Any:
         return presence(parts[0][:, self.columns]).toarray()
+
+
+@dataclass(frozen=True, eq=False)
+class TermValues(RowWise):
+    """Dense columns. A term adds its code to its column or, with a code of 0, its own weight."""
+
+    columns: Array
+    codes: Array
+
+    def of_rows(self, *parts: Any) -> Any:
+        cells = parts[0].tocoo()
+        out = np.zeros((cells.shape[0], self.columns.max() + 2), np.float32)
+        codes = self.codes[cells.col]
+        out[cells.row, self.columns[cells.col]] = np.where(codes > 0, codes, cells.data)
+        return out[:, :-1]
 
 
 @dataclass(frozen=True)
@@ -144,6 +209,27 @@ class TermCount(RowWise):
 class HalfPrecision(RowWise):
     def of_rows(self, *parts: Any) -> Any:
         return parts[0].clip(-6e4, 6e4).astype(np.float16)
+
+
+@dataclass(frozen=True, eq=False)
+class MaternSum(RowWise):
+    """The sum of some centres' amounts, each weighted by how near it is."""
+
+    centres: Array
+    amounts: Array
+
+    def of_rows(self, *parts: Any) -> Any:
+        pieces = np.array_split(parts[0], 1 + len(parts[0]) // 256)
+        return np.concatenate([np.tensordot(matern(x, self.centres), self.amounts, 1) for x in pieces])
+
+
+def matern(points: Array, centres: Array) -> Array:
+    """The kernel of smoothness 3/2 and length 1."""
+    points, centres = (np.asarray(x * 3**0.5, np.float32) for x in (points, centres))
+    squares = row_sums(points * points) - 2 * points @ centres.T + row_sums(centres * centres).T
+    distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+    kernel: Array = np.exp(-distances) * (1 + distances)
+    return kernel
 
 
 def presence(terms: Sparse) -> Sparse:

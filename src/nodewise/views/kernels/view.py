@@ -10,20 +10,30 @@ from typing import Any, ClassVar
 import numpy as np
 import scipy.sparse as sp
 
-from nodewise.compute.rows.partitions import random_signs, scatter
-from nodewise.compute.rows.product import product, product_of_rows
-from nodewise.compute.rows.rowwise import per_row, row_sums
+from nodewise.compute.rows.product import product
+from nodewise.compute.rows.rowwise import per_row
 from nodewise.compute.rows.threads import in_parallel
-from nodewise.compute.types import Array, Block, Sparse
+from nodewise.compute.types import Array, Sparse
 from nodewise.data import Network, per_network
-from nodewise.views.degrees import degrees
-from nodewise.views.kernels.operations import HalfPrecision, Spread
+from nodewise.data.relations import LINKS
+from nodewise.views.kernels.operations import (
+    DEGREE,
+    HalfPrecision,
+    MaternSum,
+    Placed,
+    Signs,
+    Spread,
+    formula,
+    matern,
+)
 from nodewise.views.kernels.steps import Resolution, Step, Workspace
 from nodewise.views.samples import sample_of
-from nodewise.views.walks import Diffusion
+from nodewise.views.walks import Diffusion, SquaredTotal, Total
 
 SAMPLED_ROWS = 4000
 _WALKS_AT_ONCE = 256
+_RARITY = formula("1 / sqrt(degree + 1)", degree=DEGREE)
+_LENGTHS = formula("sqrt(max(x, 1e-12))", x=_RARITY.then(Spread(SquaredTotal())))
 
 
 class Family(StrEnum):
@@ -43,6 +53,8 @@ class View(ABC):
     family: Family
     path: str = field(default="", kw_only=True)
     """The keys or the relation by which it looks beyond a node's own row, if any."""
+    is_layout: bool = field(default=False, kw_only=True)
+    """Whether it says where in this very network a node lies, and so means nothing in another."""
 
     @abstractmethod
     def kernel(self, network: Network, nodes: Array) -> Callable[[], Array]:
@@ -82,14 +94,11 @@ class DenseView(_WithCoordinates):
         is_space: bool = False,
     ) -> "DenseView":
         """With a ``resolution``, the block may be kept in half precision: nothing else will read it."""
-        full = step
         if resolution is not None and resolution.half_precision:
             step = step.then(HalfPrecision())
         sample = work.network.rows.take(work.keep(step), sample_of(work.network, SAMPLED_ROWS)).astype(
             np.float32
         )
-        if not isinstance(full.operation, Spread):
-            work.free(full)
         mean = sample.mean(axis=0)
         spread = float(np.sqrt(np.square(sample - mean).sum() / len(sample)))
         return DenseView(name, family, step, mean, 1 / spread if spread > 1e-4 else 0.0, likeness, is_space)
@@ -106,7 +115,7 @@ class SparseView(View):
     prior = 0.25
 
     @abstractmethod
-    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Block:
+    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Step:
         """kernel(every node, ``nodes``) @ ``amounts``."""
 
 
@@ -117,10 +126,9 @@ class TermView(SparseView, _WithCoordinates):
     def coordinates(self, network: Network, nodes: Array) -> Any:
         return network.rows.take(self.step.block(network), nodes)
 
-    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Block:
-        coefficients = product(self.coordinates(network, nodes).T.tocsr(), amounts)
-        return network.rows.map(
-            lambda span, x: product_of_rows(x, coefficients, range(len(span))), self.step.block(network)
+    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Step:
+        return formula(
+            "x @ slopes", x=self.step, slopes=product(self.coordinates(network, nodes).T.tocsr(), amounts)
         )
 
 
@@ -129,7 +137,7 @@ class SharedNeighbours(SparseView, _WithCoordinates):
     """The cosine of two nodes' rows of the adjacency matrix, with busy neighbours counting less."""
 
     def coordinates(self, network: Network, nodes: Array) -> Any:
-        rows, (rarity, lengths) = network.rows, _rarity_and_lengths(network.bare)
+        rows, rarity, lengths = network.rows, _RARITY.block(network), _LENGTHS.block(network)
         links = rows.take(network.links, nodes)
         used, columns = np.unique(links.indices, return_inverse=True)
         values = links.data * np.sqrt(rows.take(rarity, used))[columns, 0]
@@ -138,11 +146,11 @@ class SharedNeighbours(SparseView, _WithCoordinates):
             (values, columns.astype(links.indptr.dtype), links.indptr), shape=(len(nodes), len(used))
         )
 
-    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Block:
-        rows, (rarity, lengths) = network.rows, _rarity_and_lengths(network.bare)
-        placed = rows.map(lambda span, x: scatter(span, nodes, amounts) / per_row(x, amounts), lengths)
-        halfway = rows.multiply(network.links, placed, lambda _, y, r: y * per_row(r, y), rarity)
-        return rows.multiply(network.links, halfway, lambda _, y, x: y / per_row(x, y), lengths)
+    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Step:
+        lengths = per_row(network.rows.take(_LENGTHS.block(network), nodes), amounts)
+        halfway = Step(Placed(nodes, amounts / lengths)).then(Spread(Total(LINKS)))
+        arrived = formula("x * rarity", x=halfway, rarity=_RARITY).then(Spread(Total(LINKS)))
+        return formula("x / length", x=arrived, length=_LENGTHS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,13 +162,13 @@ class DiffusionKernel(SparseView):
     def kernel(self, network: Network, nodes: Array) -> Callable[[], Array]:
         identity = np.eye(len(nodes), dtype=np.float32)
         parts = np.array_split(identity, -(-len(nodes) // _WALKS_AT_ONCE), axis=1)
-        columns = [network.rows.take(self.similarities(network, nodes, part), nodes) for part in parts]
-        return partial(np.hstack, columns)
+        walked = (Workspace(network)[self.similarities(network, nodes, part)] for part in parts)
+        return partial(np.hstack, [network.rows.take(block, nodes) for block in walked])
 
-    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Block:
-        rows, scale = network.rows, _unit_diagonal(network.bare, self.walk)
-        placed = rows.map(lambda span, x: scatter(span, nodes, amounts) * per_row(x, amounts), scale)
-        return rows.map(lambda _, y, x: y * per_row(x, y), self.walk(network, placed), scale)
+    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Step:
+        scale = _unit_diagonal(network.bare, self.walk)
+        placed = Placed(nodes, amounts * per_row(network.rows.take(scale.block(network), nodes), amounts))
+        return formula("x * scale", x=Step(placed).then(Spread(self.walk)), scale=scale)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,19 +179,18 @@ class Matern(SparseView):
     length: float
 
     def kernel(self, network: Network, nodes: Array) -> Callable[[], Array]:
-        points = np.hstack([part.coordinates(network, nodes) for part in self.parts])
-        return partial(_matern, points, points, self.length)
+        points = self._points(network, nodes)
+        return partial(matern, points, points)
 
-    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Block:
-        centres, length = np.hstack([part.coordinates(network, nodes) for part in self.parts]), self.length
-        frames, flat = [(part.mean, part.scale) for part in self.parts], amounts.reshape(len(nodes), -1)
+    def similarities(self, network: Network, nodes: Array, amounts: Array) -> Step:
+        values: dict[str, Any] = {}
+        for at, part in enumerate(self.parts):
+            values |= {f"x{at}": part.step, f"mean{at}": part.mean, f"scale{at}": part.scale / self.length}
+        scaled = ", ".join(f"(x{at} - mean{at}) * scale{at}" for at in range(len(self.parts)))
+        return formula(f"join({scaled})", **values).then(MaternSum(self._points(network, nodes), amounts))
 
-        def of_rows(span: range, *parts: Array) -> Array:
-            points = np.hstack([(x - mean) * scale for x, (mean, scale) in zip(parts, frames, strict=True)])
-            pieces = np.array_split(points, 1 + len(span) // _WALKS_AT_ONCE)
-            return np.vstack([_matern(piece, centres, length) @ flat for piece in pieces])
-
-        return network.rows.map(of_rows, *(part.step.block(network) for part in self.parts))
+    def _points(self, network: Network, nodes: Array) -> Array:
+        return np.hstack([part.coordinates(network, nodes) / self.length for part in self.parts])
 
 
 def matern_views(views: Sequence[View]) -> list[View]:
@@ -198,35 +205,16 @@ def matern_views(views: Sequence[View]) -> list[View]:
     ]
 
 
-def _matern(points: Array, centres: Array, length: float) -> Array:
-    """Of smoothness 3/2."""
-    points, centres = (np.asarray(x * (3**0.5 / length), np.float32) for x in (points, centres))
-    squares = row_sums(points * points) - 2 * points @ centres.T + row_sums(centres * centres).T
-    distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-    kernel: Array = np.exp(-distances) * (1 + distances)
-    return kernel
-
-
 @per_network
-def _unit_diagonal(network: Network, walk: Diffusion) -> Block:
+def _unit_diagonal(network: Network, walk: Diffusion) -> Step:
     """The inverse root of the walk's diagonal, by Hutchinson's estimator."""
-    signs = network.rows.map(lambda span: random_signs(span, 2 * _WALKS_AT_ONCE, seed=3))
-
-    def scale(span: range, probes: Array, walked: Array) -> Array:
-        diagonal = row_sums(probes * walked) / row_sums(probes * probes)
-        root: Array = np.maximum(diagonal, 1 - walk.survival) ** -0.5
-        return root
-
-    return network.rows.map(scale, signs, walk(network, signs))
-
-
-@per_network
-def _rarity_and_lengths(network: Network) -> tuple[Block, Block]:
-    rows = network.rows
-    rarity = rows.map(lambda _, degree: (degree + 1) ** -0.5, degrees(network))
-    unweighted = all(rows.collect(lambda _, links: (links.data == 1).all(), network.links))
-    squared = network.links if unweighted else rows.map(lambda _, links: links.power(2), network.links)
-    return rarity, rows.multiply(squared, rarity, lambda _, total: np.sqrt(np.maximum(total, 1e-12)))
+    signs = Step(Signs(2 * _WALKS_AT_ONCE, seed=3))
+    return formula(
+        "1 / sqrt(max(mean(signs * x), least))",
+        signs=signs,
+        x=signs.then(Spread(walk)),
+        least=1 - walk.survival,
+    )
 
 
 def kernels_of(views: Sequence[View], network: Network, nodes: Array) -> Iterator[Array]:

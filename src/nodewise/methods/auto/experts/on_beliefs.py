@@ -2,16 +2,29 @@
 
 from dataclasses import dataclass
 
-import numpy as np
+from nodewise.methods.auto.experts.expert import Case, Evidence
+from nodewise.views.kernels.operations import Spread, formula
+from nodewise.views.kernels.steps import Step
+from nodewise.views.walks import Diffusion, Mean
 
-from nodewise.compute.types import Array, Block
-from nodewise.methods.auto.experts.expert import Case, Context, Evidence, Opinion, as_it_is
-from nodewise.views.walks import Diffusion, neighbour_mean
+BEYOND_PRIOR = "x - prior"
+PRIOR_LOGITS = "prior_logits"
+BY_DEGREE = "x * sqrt(degree)"
+"""A neighbours' mean, made stronger where there are more neighbours to agree."""
+LOG_LIFT = "log(max(x / prior + 1, 0) + 0.1)"
+
+
+def log_odds_ratio(residual: str = "x") -> str:
+    """Another opinion, which says how far a tag's share is from its prior, as log odds."""
+    lift = f"(({residual}) / prior + 1)"
+    # A share below zero is still a little less likely than zero.
+    softened = f"(({lift} + sqrt(square({lift}) + 0.3)) / 2 + 0.03)"
+    return f"log({softened} / (max(1 - ({residual}) / (1 - prior), 0) + 0.1))"
 
 
 @dataclass(frozen=True)
 class Scores(Evidence):
-    def gather(self, case: Case) -> Block:
+    def gather(self, case: Case) -> Step:
         return case.scores
 
 
@@ -21,60 +34,21 @@ class NeighbourBeliefs(Evidence):
 
     steps: int = 1
 
-    def gather(self, case: Case) -> Block:
-        network, priors = case.network, case.masked.priors
+    def gather(self, case: Case) -> Step:
         if self.steps > 1:
-            return neighbour_mean(network, case.evidence(NeighbourBeliefs(self.steps - 1)))
-        return neighbour_mean(network, network.rows.map(lambda _, belief: belief - priors, case.beliefs))
+            return case.evidence(NeighbourBeliefs(self.steps - 1)).then(Spread(Mean()))
+        return formula(BEYOND_PRIOR, x=case.beliefs, prior=case.masked.priors[None]).then(Spread(Mean()))
 
 
 @dataclass(frozen=True)
 class DiffusedBeliefs(Evidence):
-    def gather(self, case: Case) -> Block:
-        return Diffusion(0.8, 6, own=False)(case.network, case.beliefs)
+    def gather(self, case: Case) -> Step:
+        return case.beliefs.then(Spread(Diffusion(0.8, 6, own=False)))
 
 
 @dataclass(frozen=True)
 class NeighbourSurprises(Evidence):
     """How far the neighbours' beliefs are from their own scores, which is all at the labelled ones."""
 
-    def gather(self, case: Case) -> Block:
-        return neighbour_mean(
-            case.network, case.network.rows.map(lambda _, a, b: a - b, case.beliefs, case.scores)
-        )
-
-
-def beyond_prior(scores: Array, context: Context) -> Array:
-    residual: Array = scores - context.prior
-    return residual
-
-
-def prior_logits(scores: Array, context: Context) -> Array:
-    return np.broadcast_to(context.loss.logits(context.prior), scores.shape)
-
-
-def by_degree(residual: Array, context: Context) -> Array:
-    """A neighbours' mean, made stronger where there are more neighbours to agree."""
-    summed: Array = residual * np.sqrt(context.degree)
-    return summed
-
-
-def log_lift(residual: Array, context: Context) -> Array:
-    logs: Array = np.log(np.maximum(residual / context.prior + 1, 0) + 0.1)
-    return logs
-
-
-@dataclass(frozen=True)
-class LogOddsRatio:
-    """Another opinion, which says how far a tag's share is from its prior, as log odds."""
-
-    residual: Opinion = as_it_is
-
-    def __call__(self, evidence: Array, context: Context) -> Array:
-        prior = context.prior
-        shift = self.residual(evidence, context)
-        # A share below zero is still a little less likely than zero.
-        lift = shift / prior + 1
-        lift = (lift + np.sqrt(lift * lift + 0.3)) / 2 + 0.03
-        ratio: Array = np.log(lift / (np.maximum(1 - shift / (1 - prior), 0) + 0.1))
-        return ratio
+    def gather(self, case: Case) -> Step:
+        return formula("belief - score", belief=case.beliefs, score=case.scores).then(Spread(Mean()))

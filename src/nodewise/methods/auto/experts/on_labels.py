@@ -4,18 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodewise.compute.formulas import compute
 from nodewise.compute.rows.partitions import scatter, within
-from nodewise.compute.rows.rowwise import row_sums
-from nodewise.compute.types import Array, Block
-from nodewise.data import Network
+from nodewise.compute.types import Array
 from nodewise.data.relations import MAIN
-from nodewise.methods.auto.experts.expert import Case, Context, Evidence
-from nodewise.methods.auto.masked_target import MaskedTarget
-from nodewise.views.walks import Diffusion, Walk
+from nodewise.methods.auto.experts.expert import Case, Evidence
+from nodewise.views.kernels.labels import LABELS, SEEN
+from nodewise.views.kernels.operations import Spread, formula
+from nodewise.views.kernels.steps import Step
+from nodewise.views.walks import Diffusion, Total, Walk
 
 _FEWEST_STEPS = 10
 _PRIOR_LINKS = 5
 """Pseudo-links between each pair of classes, which shrink their compatibility towards none."""
+
+MEAN_LABEL = "x[:-1] / (x[-1:] + 1)"
+"""Beyond the prior, and drawn towards it by one more label."""
+WEIGHTED_LABEL = "x[:-1] / (x[-1:] + 1e-4)"
+VOTES = "(x - sum(x) * prior) / (sum(x) + 1)"
+SHARES = "(x - sum(x) * prior) / (sum(x) + 1e-30)"
+LOG_SHARES = "log((x / prior + 0.05) / (sum(x) + 0.05) + 0.05)"
+_DAMPED = "x / sqrt(max(sum(x), 1))"
 
 
 @dataclass(frozen=True)
@@ -24,9 +33,8 @@ class NeighbourLabels(Evidence):
 
     relation: str = MAIN
 
-    def gather(self, case: Case) -> Block:
-        rows = case.network.rows
-        return case.network.relation(self.relation).multiply(rows, rows.map(case.masked.known))
+    def gather(self, case: Case) -> Step:
+        return LABELS.then(Spread(Total(self.relation)))
 
 
 @dataclass(frozen=True)
@@ -35,35 +43,24 @@ class PropagatedLabels(Evidence):
 
     relation: str = MAIN
 
-    def gather(self, case: Case) -> Block:
-        network, masked, steps = case.network, case.masked, _steps_to_spread(case, self.relation)
-        unit = np.float32(len(network) / len(masked.target))
-        return Diffusion(1 - 1 / steps, steps, False, self.relation)(
-            network, network.rows.map(lambda span: unit * masked.known(span))
-        )
+    def gather(self, case: Case) -> Step:
+        steps = _steps_to_spread(case, self.relation)
+        mass = formula("unit * labels", labels=LABELS, unit=len(case.network) / len(case.masked.target))
+        return mass.then(Spread(Diffusion(1 - 1 / steps, steps, False, self.relation)))
 
 
 @dataclass(frozen=True)
 class LabelResiduals(Evidence):
-    """The labels' sum beyond the prior and, last, their weight: over a walk, or else over the neighbours."""
+    """The labels' sum beyond the prior and, last, their weight."""
 
-    relation: str = MAIN
-    walk: Walk | None = None
+    walk: Walk
 
-    def gather(self, case: Case) -> Block:
-        return label_residuals(case.network, case.masked, self.walk, self.relation)
+    def gather(self, case: Case) -> Step:
+        return label_residuals(case.masked.priors[None]).then(Spread(self.walk))
 
 
-def label_residuals(network: Network, masked: MaskedTarget, walk: Walk | None, relation: str = MAIN) -> Block:
-    def placed(span: range) -> Array:
-        here = within(masked.target.nodes, span)
-        seen = ~masked.hidden[here][..., None]
-        values = np.concatenate([(masked.target[here].matrix[:, None] - masked.priors) * seen, seen], axis=2)
-        return scatter(span, masked.target.nodes[here], values)
-
-    if walk is None:
-        return network.relation(relation).multiply(network.rows, network.rows.map(placed))
-    return walk(network, network.rows.map(placed))
+def label_residuals(expected: Array | Step) -> Step:
+    return formula("join(labels - seen * expected, seen)", labels=LABELS, seen=SEEN, expected=expected)
 
 
 @dataclass(frozen=True)
@@ -72,51 +69,24 @@ class Compatibility(Evidence):
 
     relation: str = MAIN
 
-    def gather(self, case: Case) -> Block:
-        rows, masked, counts = case.network.rows, case.masked, case.evidence(NeighbourLabels(self.relation))
-
-        def damped(part: Array) -> Array:
-            by_fold: Array = (part / np.sqrt(np.maximum(row_sums(part), 1))).transpose(1, 0, 2)
-            return by_fold
+    def gather(self, case: Case) -> Step:
+        counts, target, hidden = (
+            case.evidence(NeighbourLabels(self.relation)),
+            case.masked.target,
+            case.masked.hidden,
+        )
 
         def pairs(span: range, part: Array) -> Array:
-            known = masked.known(span)
-            labelled = known.any(axis=(1, 2))
-            return known[labelled].transpose(1, 2, 0) @ damped(part[labelled])
+            some = target[here := within(target.nodes, span)]
+            known = some.matrix.T * ~hidden[here].T[:, None]
+            found: Array = known @ compute(_DAMPED, {"x": part[some.nodes - span.start]}).transpose(1, 0, 2)
+            return found
 
-        seen = rows.sum(pairs, counts)
+        seen = case.network.rows.sum(pairs, case.work[counts])
         total = np.maximum(seen.sum(axis=(1, 2), keepdims=True), 1e-9)
         expected = seen.sum(axis=2, keepdims=True) * seen.sum(axis=1, keepdims=True) / total
         lift = np.log((seen + _PRIOR_LINKS) / (expected + _PRIOR_LINKS)).transpose(0, 2, 1)
-        return rows.map(lambda _, part: (damped(part) @ lift).transpose(1, 0, 2), counts)
-
-
-def mean_label(sums: Array, context: Context) -> Array:
-    """Beyond the prior, and drawn towards it by one more label."""
-    residual: Array = sums[..., :-1] / (sums[..., -1:] + 1)
-    return residual
-
-
-def weighted_label(sums: Array, context: Context | None) -> Array:
-    residual: Array = sums[..., :-1] / (sums[..., -1:] + 1e-4)
-    return residual
-
-
-def votes(counts: Array, context: Context) -> Array:
-    total = row_sums(counts)
-    residual: Array = (counts - total * context.prior) / (total + 1)
-    return residual
-
-
-def shares(mass: Array, context: Context) -> Array:
-    total = row_sums(mass)
-    residual: Array = (mass - total * context.prior) / (total + 1e-30)
-    return residual
-
-
-def log_shares(mass: Array, context: Context) -> Array:
-    logs: Array = np.log((mass / context.prior + 0.05) / (row_sums(mass) + 0.05) + 0.05)
-    return logs
+        return formula(f"by_fold({_DAMPED}, lift)", x=counts, lift=lift)
 
 
 def _steps_to_spread(case: Case, relation: str) -> int:

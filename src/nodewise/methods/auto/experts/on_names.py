@@ -13,7 +13,8 @@ from nodewise.methods.auto.experts.expert import Case, Evidence
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.base import Predictor, Setting
 from nodewise.views.kernels.of_names import has_meaning, name_scores
-from nodewise.views.kernels.steps import Step
+from nodewise.views.kernels.operations import formula
+from nodewise.views.kernels.steps import Step, Workspace
 
 _SHARPNESS = np.r_[0, np.geomspace(0.3, 6, 20)]
 _USUAL_SHARPNESS, _LOG_SPREAD = 1.7, 0.5
@@ -38,9 +39,9 @@ class Names(Evidence):
         scores = name_scores(network, phrases, resolution_for(len(network)).rank)
         return Names(scores, _EMPTY_IF_DESCRIBED if target.phrases else _EMPTY_OTHERWISE)
 
-    def gather(self, case: Case) -> Block:
+    def gather(self, case: Case) -> Step:
         sharpness = self.sharpness(case.network, case.masked.target, ~case.masked.hidden)[:, None]
-        return case.network.rows.map(lambda _, x: x[:, None] * sharpness, self.scores.block(case.network))
+        return formula("x * sharpness", x=self.scores, sharpness=sharpness[None])
 
     def sharpness(self, network: Network, target: Target, seen: Array) -> Array:
         """Its posterior mean, for each column of the mask ``seen``."""
@@ -93,6 +94,7 @@ class NamesAlone(Predictor):
         return np.full(self.held_out.shape[1], 1 / self.held_out.shape[1])
 
     def predict(self, network: Network) -> Block:
-        return network.rows.map(
-            lambda _, x: softmax(_USUAL_SHARPNESS * x, axis=1), self.scores.block(network)
-        )
+        return Workspace(network)[self.as_steps(network)]
+
+    def as_steps(self, network: Network) -> Step:
+        return formula("softmax(sharpness * x)", x=self.scores, sharpness=_USUAL_SHARPNESS)

@@ -9,44 +9,44 @@ from nodewise.data.relations import LINKS, MAIN
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.experts.expert import Expert
 from nodewise.methods.auto.experts.on_beliefs import (
+    BEYOND_PRIOR,
+    BY_DEGREE,
+    LOG_LIFT,
+    PRIOR_LOGITS,
     DiffusedBeliefs,
-    LogOddsRatio,
     NeighbourBeliefs,
     NeighbourSurprises,
     Scores,
-    beyond_prior,
-    by_degree,
-    log_lift,
-    prior_logits,
+    log_odds_ratio,
 )
 from nodewise.methods.auto.experts.on_labels import (
+    LOG_SHARES,
+    MEAN_LABEL,
+    SHARES,
+    VOTES,
+    WEIGHTED_LABEL,
     Compatibility,
     LabelResiduals,
     NeighbourLabels,
     PropagatedLabels,
-    log_shares,
-    mean_label,
-    shares,
-    votes,
-    weighted_label,
 )
 from nodewise.methods.auto.experts.on_names import Names
 from nodewise.methods.auto.experts.self_training import NeighbourReports, SelfTrained, TermVotes
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.stack import Prior
 from nodewise.views.kernels.of_features import leading_components, principal_components, text_length
-from nodewise.views.walks import Diffusion
+from nodewise.views.walks import Diffusion, Total
 
 # Features tell the target; linked nodes are alike. Overlapping experts correct each other, so some
 # means are negative.
 _FEATURES, _HOMOPHILY = "features", "homophily"
 
 _FIRST_OF_CLASSES = (
-    Expert("process, for the beliefs", Scores(), Prior(3.0, 1.5, _FEATURES, 1), beyond_prior),
-    Expert("prior, for the beliefs", Scores(), Prior(0.7, 0.3), prior_logits),
+    Expert("process, for the beliefs", Scores(), Prior(3.0, 1.5, _FEATURES, 1), BEYOND_PRIOR),
+    Expert("prior, for the beliefs", Scores(), Prior(0.7, 0.3), PRIOR_LOGITS),
 )
-_MESSAGE = Expert("message", NeighbourBeliefs(), Prior(0.0, 1.0), by_degree)
 _LABELS_A_NAME = 1.5
+_MESSAGE = Expert("message", NeighbourBeliefs(), Prior(0.0, 1.0), BY_DEGREE)
 
 
 class Panel(NamedTuple):
@@ -66,8 +66,8 @@ def panel_for(network: Network, target: Target, plan: Plan) -> Panel:
     names = Names.of(network, target)
     if isinstance(target, Tags):
         first = (
-            Expert("process, for the beliefs", Scores(), Prior(1.0, 0.3), LogOddsRatio(beyond_prior)),
-            Expert("prior, for the beliefs", Scores(), Prior(1.0, 0.1), prior_logits),
+            Expert("process, for the beliefs", Scores(), Prior(1.0, 0.3), log_odds_ratio(BEYOND_PRIOR)),
+            Expert("prior, for the beliefs", Scores(), Prior(1.0, 0.1), PRIOR_LOGITS),
         )
         named = [] if names is None else [Expert("names", names, Prior(0.3, 0.3), shown_to_trees=True)]
         return Panel(first, None, [*_of_tags(network, plan), *named])
@@ -98,39 +98,43 @@ def _of_numbers(network: Network) -> Iterator[Expert]:
     yield Expert("surprises", NeighbourSurprises(), Prior(0.1, 0.4), shown_to_trees=True)
     for relation in [MAIN, *_other_relations(network)]:
         yield Expert(
-            f"votes: {relation}", LabelResiduals(relation), Prior(0.0, 0.2), mean_label, shown_to_trees=True
+            f"votes: {relation}",
+            LabelResiduals(Total(relation)),
+            Prior(0.0, 0.2),
+            MEAN_LABEL,
+            shown_to_trees=True,
         )
     yield Expert(
         "propagation",
-        LabelResiduals(walk=Diffusion(0.8, 10, own=False)),
+        LabelResiduals(Diffusion(0.8, 10, own=False)),
         Prior(0.0, 0.2),
-        weighted_label,
+        WEIGHTED_LABEL,
         shown_to_trees=True,
     )
 
 
 def _of_tags(network: Network, plan: Plan) -> Iterator[Expert]:
-    yield Expert("process", Scores(), Prior(1.0, 0.3), LogOddsRatio(beyond_prior), shown_to_trees=True)
-    yield Expert("process, linear", Scores(), Prior(0.5, 1.0), beyond_prior, shown_to_trees=True)
-    yield Expert("prior", Scores(), Prior(1.0, 0.1), prior_logits, shown_to_trees=True)
+    yield Expert("process", Scores(), Prior(1.0, 0.3), log_odds_ratio(BEYOND_PRIOR), shown_to_trees=True)
+    yield Expert("process, linear", Scores(), Prior(0.5, 1.0), BEYOND_PRIOR, shown_to_trees=True)
+    yield Expert("prior", Scores(), Prior(1.0, 0.1), PRIOR_LOGITS)
     if not network.is_linked:
         return
-    yield Expert("neighbours", NeighbourBeliefs(), Prior(0.1, 0.3), LogOddsRatio(), shown_to_trees=True)
-    yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.3), LogOddsRatio(), shown_to_trees=True)
+    yield Expert("neighbours", NeighbourBeliefs(), Prior(0.1, 0.3), log_odds_ratio(), shown_to_trees=True)
+    yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.3), log_odds_ratio(), shown_to_trees=True)
     for relation in [MAIN, *_other_relations(network)]:
         yield Expert(
             f"votes: {relation}",
-            LabelResiduals(relation),
+            LabelResiduals(Total(relation)),
             Prior(0.0, 0.3),
-            LogOddsRatio(mean_label),
+            log_odds_ratio(MEAN_LABEL),
             shown_to_trees=True,
         )
 
 
 def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
     features = encoded(network)
-    yield Expert("process", Scores(), Prior(1.0, 0.7, _FEATURES, 1), beyond_prior, shown_to_trees=True)
-    yield Expert("prior", Scores(), Prior(0.65, 0.5), prior_logits)
+    yield Expert("process", Scores(), Prior(1.0, 0.7, _FEATURES, 1), BEYOND_PRIOR, shown_to_trees=True)
+    yield Expert("prior", Scores(), Prior(0.65, 0.5), PRIOR_LOGITS)
     if features.names:
         yield Expert(
             "self-trained components",
@@ -152,24 +156,24 @@ def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
             shown_to_trees=True,
         )
     yield Expert("neighbours", NeighbourBeliefs(), Prior(-0.9, 0.85, _HOMOPHILY), shown_to_trees=True)
-    yield Expert("neighbours, by degree", NeighbourBeliefs(), Prior(0.15, 0.3, _HOMOPHILY), by_degree)
-    yield Expert("neighbours, log", NeighbourBeliefs(), Prior(0.22, 0.3, _HOMOPHILY), log_lift)
+    yield Expert("neighbours, by degree", NeighbourBeliefs(), Prior(0.15, 0.3, _HOMOPHILY), BY_DEGREE)
+    yield Expert("neighbours, log", NeighbourBeliefs(), Prior(0.22, 0.3, _HOMOPHILY), LOG_LIFT)
     yield Expert("two steps", NeighbourBeliefs(2), Prior(-0.4, 0.65), shown_to_trees=True)
-    yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), shares)
-    yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), votes, shown_to_trees=True)
+    yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), SHARES)
+    yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), VOTES, shown_to_trees=True)
     if not network.directed:
         yield Expert("compatibility", Compatibility(), Prior(0.1, 0.3))
     yield Expert(
-        "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), shares, shown_to_trees=True
+        "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), SHARES, shown_to_trees=True
     )
-    yield Expert("propagation, log", PropagatedLabels(), Prior(0.07, 0.2, _HOMOPHILY), log_shares)
+    yield Expert("propagation, log", PropagatedLabels(), Prior(0.07, 0.2, _HOMOPHILY), LOG_SHARES)
     for relation in _other_relations(network):
         given = relation in network.other_relations
         if given:
-            yield Expert(f"votes: {relation}", NeighbourLabels(relation), Prior(0.0, 0.6), votes, True)
+            yield Expert(f"votes: {relation}", NeighbourLabels(relation), Prior(0.0, 0.6), VOTES, True)
         yield Expert(f"compatibility: {relation}", Compatibility(relation), Prior(0.1 * (not given), 0.3))
         if given and network.relations[relation].is_symmetric:
-            yield Expert(f"propagation: {relation}", PropagatedLabels(relation), Prior(0.0, 0.55), shares)
+            yield Expert(f"propagation: {relation}", PropagatedLabels(relation), Prior(0.0, 0.55), SHARES)
 
 
 def _other_relations(network: Network) -> list[str]:

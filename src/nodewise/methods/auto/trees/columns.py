@@ -1,12 +1,10 @@
 """The columns that trees may split on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nodewise.compute.types import Array
 from nodewise.data import Network, per_network
 from nodewise.data.columns import Role
 from nodewise.features.encoding import encoded
@@ -18,46 +16,15 @@ from nodewise.views.kernels.of_features import (
     text_length,
 )
 from nodewise.views.kernels.of_links import structural_role
-from nodewise.views.kernels.operations import Join, RowWise, Spread
+from nodewise.views.kernels.operations import Join, Spread, TermValues, formula
 from nodewise.views.kernels.steps import Step
 from nodewise.views.samples import sample_of
 from nodewise.views.walks import Mean
 
-_LOWEST = -13
-"""Below every encoded number."""
+_GAPS_LOWEST = "where(abs(x) > 0, x, -13)"
+"""Below every encoded number, so that one cut tells the missing values from the others."""
 _MOST_ROTATED = 32
 _MOST_CATEGORIES = 254
-
-
-@dataclass(frozen=True)
-class GapsLowest(RowWise):
-    """One cut then tells the missing values from the others."""
-
-    def of_rows(self, *parts: Any) -> Any:
-        return np.where(parts[0] == 0, np.float32(_LOWEST), parts[0])
-
-
-@dataclass(frozen=True, eq=False)
-class Rotate(RowWise):
-    matrix: Array
-
-    def of_rows(self, *parts: Any) -> Any:
-        return parts[0] @ self.matrix
-
-
-@dataclass(frozen=True, eq=False)
-class TermValues(RowWise):
-    """Dense columns. A term adds its code to its column or, with a code of 0, its own weight."""
-
-    columns: Array
-    codes: Array
-
-    def of_rows(self, *parts: Any) -> Any:
-        cells = parts[0].tocoo()
-        out = np.zeros((cells.shape[0], self.columns.max() + 2), np.float32)
-        codes = self.codes[cells.col]
-        out[cells.row, self.columns[cells.col]] = np.where(codes > 0, codes, cells.data)
-        return out[:, :-1]
 
 
 class Columns(NamedTuple):
@@ -75,8 +42,8 @@ def tree_columns(network: Network, rank: int) -> Columns | None:
     blocks = [block for block in features.blocks if block.numbers]
     narrow = [block for block in blocks if len(block.numbers) <= rank // 2 or block.role != Role.VECTOR]
     spread = [numbers_of(network, block) for block in narrow if not block.path]
-    columns = [numbers_of(network, block).then(GapsLowest()) for block in narrow]
-    columns += [_rotated(network, step, rank) for step in spread[:1]]
+    columns = [formula(_GAPS_LOWEST, x=numbers_of(network, block)) for block in narrow]
+    columns += _rotated(network, spread[0], rank) if spread else []
     if features.term_names or len(narrow) < len(blocks):
         spread.append(leading_components(network, rank, 8))
         columns.append(spread[-1])
@@ -91,15 +58,16 @@ def tree_columns(network: Network, rank: int) -> Columns | None:
     )
 
 
-def _rotated(network: Network, numbers: Step, rank: int) -> Step:
+def _rotated(network: Network, numbers: Step, rank: int) -> list[Step]:
     """The weakest principal directions. They hold differences and ratios, which cuts cannot form."""
     sample = network.rows.take(numbers.block(network), sample_of(network)).astype(np.float64)
     width = sample.shape[1]
     if not 1 < width <= _MOST_ROTATED:
-        return numbers.then(Rotate(np.zeros((width, 0), np.float32)))
+        return []
     variances, directions = np.linalg.eigh(sample.clip(-3, 3).T @ sample.clip(-3, 3) / len(sample))
     telling = (variances > 1e-9) & (np.abs(np.log(np.maximum(variances, 1e-9))) > np.log(1.5))
-    return numbers.then(Rotate(directions[:, telling][:, : rank // 8].astype(np.float32)))
+    turn = directions[:, telling][:, : rank // 8].astype(np.float32)
+    return [formula("x @ turn", x=numbers, turn=turn)] if turn.size else []
 
 
 def _of_terms(network: Network, rank: int) -> tuple[list[Step], int]:
@@ -120,9 +88,15 @@ def _of_terms(network: Network, rank: int) -> tuple[list[Step], int]:
     return [TERMS.then(TermValues(columns, codes))], len(categories)
 
 
-def with_opinions(fixed: Array, logits: Array, opinions: Iterable[Array]) -> Array:
-    by_class = [logits - logits.mean(axis=1, keepdims=True) * (logits.shape[1] > 1), *opinions]
+def with_opinions(width: int, opinions: int) -> str:
+    """The formula for the ``columns``, the ``logits``, and ``opinion0`` and the rest, side by side."""
+    parts = [
+        "logits" if width == 1 else "(logits - mean(logits))",
+        *(f"opinion{at}" for at in range(opinions)),
+    ]
     # Of two classes, one column says it all.
-    return np.hstack(
-        [fixed, *(part[:, :1] if part.shape[1] == 2 else part for part in by_class)], dtype=np.float32
-    )
+    return f"join(columns, {', '.join(part + '[:1]' * (width == 2) for part in parts)})"
+
+
+def named_opinions(opinions: Iterable[Any]) -> dict[str, Any]:
+    return {f"opinion{at}": opinion for at, opinion in enumerate(opinions)}

@@ -1,17 +1,18 @@
 """Two sets of boosted trees, and their blend with the stack. They stay only if held-out labels gain."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from nodewise.compute.formulas import compute
 from nodewise.compute.types import Array
 from nodewise.data import Network, Numbers, Target
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.stack import Prior, clear_gain, fit_stack
 from nodewise.methods.auto.trees.boosting import Boosted, Boosters, Growth, boost
-from nodewise.methods.auto.trees.columns import tree_columns, with_opinions
+from nodewise.methods.auto.trees.columns import named_opinions, tree_columns, with_opinions
 from nodewise.validation.splitters import Splitter
 from nodewise.views.kernels.steps import Step
 
@@ -25,8 +26,6 @@ _GAIN_FOR_OWN_TREES = 0.03
 
 
 class Correction(NamedTuple):
-    """It is small, since it travels to a cluster's workers."""
-
     columns: Step
     of_residuals: Boosters | None
     """These start from the stack's logits, and see the experts' opinions too."""
@@ -42,17 +41,19 @@ class Correction(NamedTuple):
     def trees(self) -> int:
         return len(self.of_residuals or ()) + len(self.of_labels or ())
 
-    def __call__(self, logits: Array, fixed: Array, opinions: Sequence[Array]) -> Array:
-        total = logits.copy()
+    def formula(self, opinions: int) -> tuple[str, dict[str, Any]]:
+        """For the corrected ``logits``, with its constants."""
+        first, second = self.weights.tolist()
+        text = "logits"
         if self.of_residuals:
-            total += self.weights[0] * self.of_residuals(with_opinions(fixed, logits, opinions))
+            text += f" + {first} * of_residuals({with_opinions(self.prior.shape[1], opinions)})"
         if self.of_labels:
-            gap = self.prior + self.of_labels(fixed) - logits
-            unheard_of = gap - gap.clip(-self.widest_gap, self.widest_gap)
-            total += (
-                self.weights[1] * gap + np.clip(3 * self.weights[1], 0, abs(1 - self.weights[1])) * unheard_of
-            )
-        return total
+            gap = "(prior + of_labels(columns) - logits)"
+            text += f" + {second} * {gap}"
+            if np.isfinite(widest := self.widest_gap):
+                more = np.clip(3 * second, 0, abs(1 - second))
+                text += f" + {more} * ({gap} - clip({gap}, -{widest}, {widest}))"
+        return text, {"of_residuals": self.of_residuals, "of_labels": self.of_labels, "prior": self.prior}
 
 
 def fit_correction(
@@ -69,7 +70,8 @@ def fit_correction(
 
     first, second = Boosted(None, logits), Boosted(None, logits)
     if labels.times is None and (network.is_linked or not columns.has_table):
-        values = with_opinions(network.rows.take(block, probed.nodes), logits, opinions)
+        given = {"columns": network.rows.take(block, probed.nodes), "logits": logits}
+        values = compute(with_opinions(labels.width, len(opinions)), given | named_opinions(opinions))
         first = _boost_some(
             values, columns.categories, logits, probed, 4, _MOST_CORRECTED, _ON_RESIDUALS, seed
         )
