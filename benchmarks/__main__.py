@@ -10,6 +10,7 @@ SYNTHETIC = {
     "speed.selection": ["pagerank", "clustering"],
     "speed.targets": ["million"],
     "speed.databases": ["million"],
+    "speed.graphml": [],
 }
 REAL = {
     "speed.classify": ["panel", "command_line"],

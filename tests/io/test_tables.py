@@ -134,10 +134,32 @@ def test_options_settle_what_is_ambiguous(save):
         assert [row["n"], f"{row['day']:%F}"] == first
 
 
-def test_another_encoding_is_named_in_the_summary_and_can_be_chosen(save):
-    path = save("edges.csv", "source,target\nМосква,Тверь\n".encode("cp1251"))
-    assert "encoding=" in str(nw.read(path)[0].reading)
-    assert list(nw.read(path, encoding="cp1251")[0].ids) == ["Москва", "Тверь"]
+@pytest.mark.parametrize(
+    ("names", "encodings"),
+    [
+        (["Москва", "Тверь"], ["cp1251", "koi8-r", "cp866"]),
+        (["田中", "東京"], ["cp932", "euc-jp", "gbk", "big5"]),
+        (["さくら", "タナカ"], ["cp932", "euc-jp"]),
+        (["서울", "부산"], ["cp949"]),
+        (["Αθήνα", "Πάτρα"], ["cp1253"]),
+        (["שלום", "חיפה"], ["cp1255"]),
+    ],
+)
+def test_another_script_is_never_garbled(save, names, encodings):
+    for encoding in encodings:
+        path = save("edges.csv", ("source,target\n" + "a,b\n" * 50 + ",".join(names)).encode(encoding))
+        with pytest.raises(nw.InputError, match="encoding="):
+            nw.read(path)
+        assert list(nw.read(path, encoding=encoding)[0].ids) == ["a", names[0], "b", names[1]]
+
+
+def test_western_text_needs_no_option(save):
+    names = ["Hämäläinen", "Conceição", "Größe", "“I’m à l’été”", "€€€€", "«\xa0Été\xa0»", "Þórður", "Šešelj"]
+    network, _ = nw.read(
+        save("edges.csv", ("source,target\n" + "".join(f"a,{n}\n" for n in names)).encode("cp1252"))
+    )
+    assert list(network.ids) == ["a", *names]
+    assert "encoding=" in str(network.reading)
 
 
 def test_unpacking_stops_at_the_limit(save, monkeypatch):

@@ -1,4 +1,5 @@
 import csv
+import io
 import stat
 
 import networkx as nx
@@ -9,7 +10,7 @@ from graphs import real_data
 
 import nodewise as nw
 from nodewise.io.write.atomic import atomic_path
-from nodewise.io.write.graphs import set_attributes
+from nodewise.io.write.graphs.results import set_attributes
 from nodewise.io.write.tables import write_result
 
 
@@ -111,7 +112,9 @@ def test_tables_become_a_graph_file_with_every_column(save, tmp_path, extension)
 def test_gephis_positions_survive_in_either_format(tmp_path, extension, name, node, position, size):
     network, _ = nw.read(real_data(f"files/gephi/{name}"))
     write_result(result(network.ids), tmp_path / f"out.{extension}", network, "kind")
-    graph = getattr(nx, f"read_{extension}")(tmp_path / f"out.{extension}")
+    # NetworkX finds no positions under the namespace that Gephi 0.7 wrote.
+    content = (tmp_path / f"out.{extension}").read_bytes().replace(b"http:///", b"http://")
+    graph = getattr(nx, f"read_{extension}")(io.BytesIO(content))
     data = graph.nodes[node]
     place = data["viz"]["position"] if extension == "gexf" else data
     assert ((place["x"], place["y"]), (len(graph), graph.size())) == (position, size)

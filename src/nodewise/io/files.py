@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,10 @@ MAX_EXPANSION = 500
 FREE_EXPANSION = 2**28
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_NOT_WESTERN = re.compile(
+    rb"[\xc0-\xff]{3}|[\xa1-\xff]{4}|[\x81-\x9f](?:[\x80-\xff][\x81-\x9f][@-\xff]|[@-~][\x81-\x9f][\x80-\xff])"
+)
+"""Any bytes pass for cp1252, but only other scripts have whole words without an ASCII letter."""
 _TOO_LARGE = "Use Parquet files on a cluster, or a part of the network."
 
 
@@ -44,21 +49,29 @@ def read_bytes(path: Path) -> bytes:
 
 def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file's text as UTF-8 with LF line ends, and the encoding that it was in."""
-    data = read_bytes(path)
-    encoding = encoding or chardet.detect(data, max_bytes=2**23, include_encodings=_ENCODINGS)["encoding"]
+    data, encoding = as_utf8(path, read_bytes(path), encoding)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data, encoding
+
+
+def as_utf8(path: Path, data: bytes, named: str | None) -> tuple[bytes, str]:
+    encoding = named or chardet.detect(data, max_bytes=2**23, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(
             f"{path} is not a text file. Give it its proper extension, or name the {option('format')}."
         )
-    encoding = "utf-8" if encoding == "ascii" else encoding
+    encoding = "utf-8" if encoding == "ascii" else encoding.lower()
+    advice = f"Name its {option('encoding')}, such as cp1251 (Cyrillic), cp932 (Japanese), gbk or cp1252."
+    if not named and encoding.endswith("1252") and (word := _NOT_WESTERN.search(data)):
+        line = data.count(b"\n", 0, word.start()) + 1
+        raise InputError(f"{path}, line {line}: this text is neither UTF-8 nor Western European. {advice}")
     try:
         if not (encoding == "utf-8" and data.isascii()):  # spares two copies of a large file
             data = data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError as error:
-        raise InputError(f"{path} is not {encoding} text ({error}). Name its {option('encoding')}.") from None
+        raise InputError(f"{path} is not {encoding} text ({error}). {advice}") from None
     except LookupError:
-        raise InputError(f"There is no encoding {encoding!r}. Try utf-8, cp1252 or shift_jis.") from None
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data, encoding.lower()
+        raise InputError(f"{path}: there is no encoding {encoding!r}. {advice}") from None
+    return data, encoding
 
 
 def read_text(path: Path, encoding: str | None) -> str:

@@ -9,6 +9,7 @@ _BY_EXTENSION = {
     **dict.fromkeys(["adjlist", "adj"], "adjlist"),
     **dict.fromkeys(["pkl", "pickle", "gpickle", "pt", "pth", "joblib"], "pickle"),
     **{name: name for name in ["graphml", "gexf", "gml", "sif", "mtx", "json", "mat", "npz", "npy", "clu"]},
+    "cyjs": "json",
     "csv": "csv",
     "tsv": "tsv",
 }

@@ -104,7 +104,7 @@ class Prediction(ABC, Generic[Kind]):
 
     def to_networkx(self, graph: Any) -> Any:
         """Return the NetworkX graph with the results as node attributes, such as ``<target>_predicted``."""
-        from nodewise.io.write.graphs import set_attributes
+        from nodewise.io.write.graphs.results import set_attributes
 
         set_attributes(graph, self.to_frame(), self.given.name)
         return graph

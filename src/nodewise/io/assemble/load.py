@@ -116,9 +116,16 @@ def load(
     given = (graph_source, node_source, *label_sources, *feature_sources)
     inputs = (*(file for one in given for file in files_of(one)), *arranged.files)
     # Plain edges are all in the adjacency, so only a graph with more to say is worth its memory.
-    kept = graph if graph.networkx is not None or graph.edges.names else None
+    kept = graph if graph.drawing is not None or graph.edges.names else None
     reading = Reading(
-        facts, inputs, columns.target_values(), kept, options, extended.recipe, extended.reduction.related
+        facts,
+        inputs,
+        columns.target_values(),
+        kept,
+        options,
+        extended.recipe,
+        extended.reduction.related,
+        columns.names_in(graph.nodes, graph.drawing),
     )
     network = Network(
         links.adjacency if extended.times is None else sp.csr_array(links.adjacency.shape),
@@ -149,6 +156,8 @@ def _gather(
     joined = [] if nodes.listed is None else [Joined(nodes.listed, np.arange(len(nodes.listed.ids)))]
     if graph.nodes is not None:
         joined.append(Joined(Keyed(graph.nodes, graph.ids), nodes.of_graph, graph.not_features))
+    if graph.drawing is not None:
+        joined.append(Joined(Keyed(graph.drawing, graph.ids), nodes.of_graph, is_layout=True))
     matrices = [(graph.origin, placed(matrix, nodes.of_graph, len(nodes.ids))) for matrix in graph.matrices]
     for source in sources:
         found = read_features(source, nodes.ids, row_orders(graph, nodes), options, notes)

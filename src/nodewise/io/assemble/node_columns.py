@@ -24,7 +24,8 @@ from nodewise.io.tables.names import find_column, fold, match_column
 from nodewise.io.tables.table import Table
 from nodewise.io.tables.values import typed
 
-_RESULT_COLUMN = r"((label|confidence)(_\d)?|predicted|source|set|accepted|p_.*)"
+_LAYOUT = "layout"
+_RESULT_COLUMN = r"((label|confidence)(_\d)?|predicted|source|set|accepted|low|high|p_.*)( \(\d+\))?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Joined:
     rows: Keyed
     nodes: Array
     not_features: tuple[str, ...] = ()
+    is_layout: bool = False
 
     @staticmethod
     def by_id(rows: Keyed, ids: Cells) -> "Joined":
@@ -80,6 +82,9 @@ class NodeColumns:
             for name, (part, at) in self._places.items()
             if name in self._targets
         )
+
+    def names_in(self, *tables: Table | None) -> frozenset[str]:
+        return frozenset(name for name, (part, _) in self._places.items() if part.rows.table in tables)
 
     def as_table(self, ids: Cells, listed: Keyed | None) -> Table:
         """The ids and then every column but the targets, as they were read, in node order."""
@@ -147,7 +152,11 @@ class NodeColumns:
         if not values:
             return Features(None, matrices)
         frame = pd.DataFrame(values)
-        roles = roles_of(frame, {name: role for name, role in chosen.items() if name not in reasons})
+        # A graph file's colours must not make a table's own x and y pass for a layout.
+        drawn = {name: ignored(_LAYOUT) for name in values if reasons.get(name) == _LAYOUT}
+        wished = {name: role for name, role in chosen.items() if name not in reasons}
+        roles = roles_of(frame.drop(columns=list(drawn)), wished)
+        roles = {name: drawn.get(name) or roles[name] for name in values}
         for name, reason in reasons.items():
             if name in roles and (roles[name].role != Role.IGNORED or reason == option("ignore")):
                 roles[name] = ignored(reason)
@@ -181,7 +190,9 @@ class NodeColumns:
         for name, (part, at) in self._places.items():
             own = part.rows.table.names[at]
             prefixes = ["", *predicted] if part in results else predicted
-            if own in part.not_features:
+            if part.is_layout:
+                reasons[name] = _LAYOUT
+            elif own in part.not_features:
                 reasons[name] = "not a feature in this format"
             elif any(re.fullmatch(re.escape(prefix) + _RESULT_COLUMN, own) for prefix in prefixes):
                 reasons[name] = "an earlier prediction"

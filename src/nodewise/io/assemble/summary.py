@@ -40,6 +40,8 @@ class Reading:
     recipe: Recipe | None = None
     """How other tables were reduced, for reading a grown source in the same way."""
     related_tables: Sequence[RelatedTable] = ()
+    graph_columns: frozenset[str] = frozenset()
+    """The node columns that came from the graph itself."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reading, (self.facts, self.inputs)

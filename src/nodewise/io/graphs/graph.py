@@ -20,6 +20,16 @@ MAX_NODES = 500_000_000
 
 
 @dataclass(frozen=True, eq=False)
+class Document:
+    """The user's own GEXF or GraphML, to a copy of which results are added."""
+
+    format: str
+    content: bytes
+    ids: Cells
+    """What it calls the graph's nodes."""
+
+
+@dataclass(frozen=True, eq=False)
 class Graph:
     format: str
     ids: Cells
@@ -31,15 +41,18 @@ class Graph:
     directed: bool = False
     nodes: Table | None = None
     """Node attributes, in the order of ``ids``. None if the nodes are known only as the ends of edges."""
+    drawing: Table | None = None
+    """The nodes' positions, colours and sizes on a screen."""
     matrices: tuple[Matrix, ...] = ()
     ends: tuple[str, ...] = ()
     """The names of the source and target columns."""
     weight_names: tuple[str, ...] = ()
     """What this format calls a weight, besides the usual names."""
     not_features: tuple[str, ...] = ()
+    not_edge_features: tuple[str, ...] = ()
     originals: Sequence[Any] | Array | None = None
     """The ids as objects, where they are not text."""
-    networkx: Any = None
+    document: Document | None = None
     is_matrix: bool = False
     declared_bipartite: bool = False
     other_kind: Array | None = None

@@ -11,18 +11,17 @@ import scipy.sparse as sp
 from nodewise.data.arrow import Cells
 from nodewise.data.features import Matrix
 from nodewise.errors import InputError
+from nodewise.io.graphs.drawing import is_nested_drawing, nested_drawing
 from nodewise.io.graphs.graph import Graph, from_matrix, numbers_as_ids
 from nodewise.io.tables.cells import as_text, cells_of, examples, group, spell
 from nodewise.io.tables.table import Table
-
-_DRAWING = ("viz", "graphics", "LabelGraphics", "pos", "spells", "parents")
 
 
 def from_object(source: Any) -> Graph | None:
     """None for anything that is not a graph or an adjacency matrix."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
     if "networkx" in libraries:
-        return from_networkx(source, "the NetworkX graph", "NetworkX", in_memory=True)
+        return _from_networkx(source)
     if "igraph" in libraries:
         return _from_igraph(source)
     if "torch_geometric" in libraries:
@@ -40,31 +39,45 @@ def from_object(source: Any) -> Graph | None:
     return None
 
 
-def from_networkx(source: Any, origin: str, kind: str, in_memory: bool = False) -> Graph:
-    nodes = list(source)
+def _from_networkx(source: Any) -> Graph:
+    origin, nodes = "the NetworkX graph", list(source)
     position = {node: at for at, node in enumerate(nodes)}
     edges = list(source.edges(data=True))
     ends = np.array([(position[a], position[b]) for a, b, _ in edges], np.int32).reshape(-1, 2)
     node_defaults, edge_defaults = (source.graph.get(f"{part}_default") or {} for part in ("node", "edge"))
+    records = [node_defaults | data for data in source.nodes.values()]
     return Graph(
-        kind,
+        "NetworkX",
         ids_as_text(origin, nodes),
         ends[:, 0],
         ends[:, 1],
-        records_table(origin, [edge_defaults | data for *_, data in edges], "edge", in_memory),
+        records_table(origin, [edge_defaults | data for *_, data in edges], "edge", in_memory=True),
         source.is_directed(),
-        records_table(origin, [node_defaults | data for data in source.nodes.values()], "node", in_memory),
-        originals=nodes if in_memory else None,
-        networkx=source.copy() if in_memory else source,  # the caller may change it before it is written
+        records_table(origin, records, "node", in_memory=True),
+        drawing_table(origin, records),
+        originals=nodes,
     )
+
+
+def record_columns(records: Sequence[Mapping[Any, Any]]) -> dict[str, Cells]:
+    """A column for each attribute, except those that hold a drawing or a timeline."""
+    samples = {name: value for record in records for name, value in record.items() if value is not None}
+    names = dict.fromkeys(name for record in records for name in record if name not in ("spells", "parents"))
+    return {
+        str(name): cells_of(record.get(name) for record in records)
+        for name in names
+        if not is_nested_drawing(name, samples.get(name))
+    }
 
 
 def records_table(
     origin: str, records: Sequence[Mapping[Any, Any]], unit: str, in_memory: bool = False
 ) -> Table:
-    names = dict.fromkeys(name for record in records for name in record if name not in _DRAWING)
-    columns = {str(name): cells_of(record.get(name) for record in records) for name in names}
-    return Table.of(origin, columns, len(records), unit=unit, in_memory=in_memory)
+    return Table.of(origin, record_columns(records), len(records), unit=unit, in_memory=in_memory)
+
+
+def drawing_table(origin: str, nodes: Sequence[Mapping[Any, Any]]) -> Table:
+    return Table.of(origin, nested_drawing(nodes), len(nodes), unit="node")
 
 
 def ids_as_text(origin: str, nodes: Iterable[Any]) -> Cells:
@@ -145,7 +158,7 @@ def _from_geometric(data: Any) -> Graph:
         Table.of(origin, edges, len(sources), unit="edge", in_memory=True),
         not data.is_undirected(),
         Table.of(origin, nodes, count, unit="node", in_memory=True),
-        () if data.x is None else (Matrix.of(array(data.x)),),
+        matrices=() if data.x is None else (Matrix.of(array(data.x)),),
         not_features=tuple(nodes),
         originals=np.arange(count),
     )

@@ -98,7 +98,7 @@ def read_pajek(path: Path, encoding: str | None) -> Graph:
     elif len(pairs) - named - len(columns) < sum(section.keyword in _COLUMNS for section in sections[end:]):
         raise sections[-1].refuse(sections[-1].line, f"a partition or vector does not have {count:,} values")
     ends = np.array(sources, np.int32), np.array(targets, np.int32)
-    return Graph("Pajek", ids, *ends, edges, directed, nodes, not_features=("vertex", "x", "y", "z"))
+    return Graph("Pajek", ids, *ends, edges, directed, nodes, not_features=("vertex",))
 
 
 def read_partition(path: Path, encoding: str | None) -> Table:
@@ -125,6 +125,7 @@ def _sections(path: Path, encoding: str | None) -> list[_Section]:
                 "cluster",
                 "hierarchy",
                 "description",
+                "date",
             ):
                 raise sections[-1].refuse(number, f"{line[:30]!r} is not a Pajek section")
         elif line.strip() and not line.startswith(("%", "#", "```")) and sections:

@@ -1,28 +1,27 @@
 """Any graph file or object, as a ``Graph``."""
 
-import io
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from nodewise.errors import InputError, did_you_mean, option
-from nodewise.io.files import read_bytes, read_text, reading_as
 from nodewise.io.formats import GRAPH_FORMATS, format_of
 from nodewise.io.graphs import edge_list
 from nodewise.io.graphs.adjacency_list import read_adjacency_list, read_sif
+from nodewise.io.graphs.documents.gml import read_gml
+from nodewise.io.graphs.documents.node_link import read_node_link
+from nodewise.io.graphs.documents.xml_files import read_xml_graph
+from nodewise.io.graphs.drawing import with_drawing_apart
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.graphs.lone_table import is_node_table
 from nodewise.io.graphs.matrix_files import MATRIX_FORMATS, read_matrix_graph
-from nodewise.io.graphs.node_link import read_node_link
-from nodewise.io.graphs.objects import from_networkx, from_object
+from nodewise.io.graphs.objects import from_object
 from nodewise.io.graphs.pajek import read_pajek
 from nodewise.io.options import Options
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
 
 _KONECT_BIPARTITE = re.compile(r"%\s*bip\b")
-_GEXF_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?\s*=\s*["'])https?:/+(?:www\.)?gexf\.net/1\.\d(?:draft)?""")
 
 
 def read_graph(
@@ -54,13 +53,13 @@ def read_graph(
         return read_matrix_graph(path, kind)
     match kind:
         case "graphml" | "gexf":
-            return _read_xml(path, kind)
+            return read_xml_graph(path, options)
         case "gml":
-            return _read_gml(path, options)
+            return read_gml(path, options)
         case "json":
             return read_node_link(path, options)
         case "pajek":
-            return read_pajek(path, options.encoding)
+            return with_drawing_apart(read_pajek(path, options.encoding), options)
         case "sif":
             return read_sif(path, options)
         case "adjlist":
@@ -84,40 +83,3 @@ def _refuse_other_formats(table: Table) -> None:
                 f"{table.origin} is not an edge list. Pass {option('format', kind)}, "
                 f"or give it that extension."
             )
-
-
-def _read_xml(path: Path, kind: str) -> Graph:
-    import networkx as nx
-
-    data, name = read_bytes(path), {"graphml": "GraphML", "gexf": "GEXF"}[kind]
-    with reading_as(path, name):
-        if kind == "graphml":
-            graph = nx.read_graphml(io.BytesIO(data.lstrip()))
-        else:
-            graph = nx.read_gexf(io.BytesIO(_as_gexf_1_2(data.lstrip())))
-        found = from_networkx(graph, str(path), name)
-    bookkeeping = [at for at, column in enumerate(found.edges.names) if column in ("id", "networkx_key")]
-    return replace(found, edges=found.edges.without(*bookkeeping))
-
-
-def _as_gexf_1_2(data: bytes) -> bytes:
-    """NetworkX drops the positions under most of Gephi's namespaces, and fails on colours in hex."""
-
-    def in_parts(colour: re.Match[bytes]) -> bytes:
-        return b':color r="%d" g="%d" b="%d"' % tuple(bytes.fromhex(colour[1].decode()))
-
-    data = _GEXF_NAMESPACE.sub(rb"\1http://www.gexf.net/1.2draft", data)
-    return re.sub(rb':color hex="#([0-9a-fA-F]{6})\w*"', in_parts, data)
-
-
-def _read_gml(path: Path, options: Options) -> Graph:
-    import networkx as nx
-
-    text = read_text(path, options.encoding).encode("ascii", "xmlcharrefreplace").decode()
-    if not re.search(r"\bmultigraph\s+1", text):  # real files repeat edges without saying so
-        text = re.sub(r"\bmultigraph\s+0", "", text)
-        text = re.sub(r'(?s)\A((?:"[^"]*"|[^"])*?\bgraph\s*\[)', r"\1 multigraph 1 ", text)
-    with reading_as(path, "GML"):
-        return replace(
-            from_networkx(nx.parse_gml(text, label=None), str(path), "GML"), weight_names=("value",)
-        )

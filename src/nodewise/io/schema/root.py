@@ -45,7 +45,9 @@ class Arranged:
 def around_graph(graph: Graph | None, node_table: Table | None, options: Options) -> tuple[Arranged, Options]:
     """A graph is two tables, nodes and edges. A table on its own goes by its own name."""
     if graph is not None:
-        return Arranged("nodes", {EDGES: Entity(EDGES, graph.edges, options)}), options
+        edges = Entity(EDGES, graph.edges, options)
+        edges.unused |= set(graph.not_edge_features)
+        return Arranged("nodes", {EDGES: edges}), options
     assert node_table is not None
     name, names = (
         "nodes" if node_table.in_memory else table_name(node_table.origin),

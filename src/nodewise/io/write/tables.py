@@ -58,9 +58,9 @@ def write_result(
     extension = check_output(path, inputs, TABLE_OUTPUTS + GRAPH_OUTPUTS * graphs)
     with atomic_path(path) as temporary:
         if network is not None and extension in GRAPH_OUTPUTS:
-            from nodewise.io.write.graphs import write_graph
+            from nodewise.io.write.graphs.files import write_graph
 
-            write_graph(network, frame, name, temporary, extension)
+            write_graph(network, frame, name, temporary, extension.removeprefix("."))
         elif extension == ".xlsx":
             _write_excel(frame, temporary, path)
         elif extension == ".parquet":
