@@ -92,7 +92,6 @@ def test_gephis_type_column_gives_direction(save):
         ("1 2\n2 3\n3 4\n" * 200 + "4", {}, r"line 601: 1 cell"),
         ("a\nb\n", {}, "one column"),
         ("source,target\n", {}, "no nodes and no edges"),
-        ("*Vertices 2\n1 a\n2 b\n", {}, "format='pajek'"),
     ],
 )
 def test_bad_edges_are_refused(save, content, options, message):

@@ -45,6 +45,7 @@ def test_a_table_may_name_the_nodes_that_a_file_numbers(save, tmp_path):
 
 PAJEK = """% a comment
 *Network test
+*Date "8/1/2008"
 *Vertices 4
 1 "Ann Lee" 0.1 0.2 ic Red
 2 bob
@@ -84,8 +85,8 @@ def test_pajek_matrix_and_partition_go_by_position(save, weights):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.net", PAJEK.replace("3 1 2", "3 1 9"), "line 13: '9' is not a vertex number from 1 to 4"),
-        ("a.net", PAJEK.replace('"c"', '"c'), "line 6: the quote"),
+        ("a.net", PAJEK.replace("3 1 2", "3 1 9"), "line 14: '9' is not a vertex number from 1 to 4"),
+        ("a.net", PAJEK.replace('"c"', '"c'), "line 7: the quote"),
         ("a.net", PAJEK[:-2], "4 values are declared, but 3 follow"),
         ("a.net", "*Vertices 99999999999\n*Edges\n", "the limit is"),
         ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n", "Truncated"),
@@ -208,3 +209,11 @@ def test_reading_a_table_imports_no_other_graph_library(save):
     assert not {"networkx", "igraph", "torch", "polars", "libpysal", "sklearn", "matplotlib"} & set(
         run.stdout.split()
     )
+
+
+def test_a_matlab_file_is_unpacked_only_up_to_the_limit(tmp_path, monkeypatch):
+    scipy.io.savemat(tmp_path / "graph.mat", {"A": np.zeros((600, 600))}, do_compression=True)
+    assert len(nw.read(tmp_path / "graph.mat")[0]) == 600
+    monkeypatch.setattr("nodewise.io.files.FREE_EXPANSION", 10_000)
+    with pytest.raises(nw.InputError, match="unpacks to over 500 times"):
+        nw.read(tmp_path / "graph.mat")

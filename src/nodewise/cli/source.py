@@ -12,6 +12,7 @@ from nodewise.cli.data import Data
 from nodewise.data import GivenLabels, Network
 from nodewise.errors import InputError
 from nodewise.io.databases.address import Address
+from nodewise.io.write.workbook import check_room
 
 
 @contextmanager
@@ -20,7 +21,7 @@ def opened(
 ) -> Iterator[tuple[Network, GivenLabels]]:
     """The network and labels, once it is clear that ``output`` can be written.
 
-    With ``partitioned``, a cluster's workers write the output themselves.
+    With ``partitioned``, the output has a row a node, which a cluster's workers write themselves.
     """
     if cluster and report:
         raise click.UsageError("--report draws the whole network, so it runs on one machine: drop --cluster.")
@@ -33,7 +34,10 @@ def opened(
     else:
         data.check_output(output)
     if cluster is None:
-        yield data.load()
+        network, labels = data.load()
+        if partitioned:
+            check_room(output, len(network) if network.only is None else int(network.only.sum()))
+        yield network, labels
         return
     from nodewise.cluster.connection import connect
 

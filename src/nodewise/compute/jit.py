@@ -1,12 +1,13 @@
 """The decorator that every compiled kernel uses."""
 
-import functools
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,11 +20,26 @@ def kernel(function: Function) -> Function:
 
     Numba caches beside the source, or in the user's cache directory when the install is read-only.
     """
-    compile_ = functools.partial(numba.njit, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    try:
-        return cast(Function, compile_(cache=True)(function))
-    except RuntimeError:  # nowhere to write, not even a home directory
-        return cast(Function, compile_()(function))
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    with suppress(RuntimeError):  # nowhere to write, not even a home directory
+        compiled._cache = _ForgivingCache(function)  # as cache=True does with Numba's own
+    return cast(Function, compiled)
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so neither a damaged file nor a full disk may stop the run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # damaged pickles raise all kinds
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -1,19 +1,22 @@
 """Refusing work that cannot fit, before it starts."""
 
-from pathlib import Path
-
+import proclimits
 import psutil
 
 from nodewise.errors import InputError
 
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
 
 def available() -> int:
-    """The bytes that this process can still take, within the machine and its container."""
-    free = psutil.virtual_memory().available
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
-    return min(free, int(limit) - psutil.Process().memory_info().rss) if limit.isdigit() else free
+    """The bytes that this process can still take, within the machine, its container and ``ulimit``."""
+    rooms, process = [psutil.virtual_memory().available], psutil.Process()
+    if (container := proclimits.get_memory_budget()) is not None:
+        rooms.append(container.available)
+    if psutil.LINUX:
+        used = process.memory_info()
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                rooms.append(limit - taken)
+    return max(0, min(rooms))
 
 
 def require(size: float, what: str, remedy: str = "Use a larger machine or a smaller network.") -> None:

@@ -74,6 +74,24 @@ def as_utf8(path: Path, data: bytes, named: str | None) -> tuple[bytes, str]:
     return data, encoding
 
 
+def read_opening(path: Path) -> str:
+    """Enough of a file's text to tell its format. Empty for a pipe, which can be read only once."""
+    try:
+        if not path.is_file():
+            return ""
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(2**16)
+        # What tells a format is ASCII, which UTF-16 only spreads out.
+        return (
+            data.replace(b"\0", b"")
+            .lstrip(b"\xef\xbb\xbf\xff\xfe")
+            .decode(errors="replace")
+            .replace("\r\n", "\n")
+        )
+    except (OSError, EOFError, zlib.error):  # reading it whole will name the cause
+        return ""
+
+
 def read_text(path: Path, encoding: str | None) -> str:
     return read_utf8(path, encoding)[0].decode()
 

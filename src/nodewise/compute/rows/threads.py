@@ -1,6 +1,7 @@
 """The thread pool that runs kernels. ``NODEWISE_THREADS`` sets its size."""
 
 import functools
+import math
 import os
 import threading
 from collections import deque
@@ -11,9 +12,11 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
+import proclimits
 from threadpoolctl import ThreadpoolController
 
 from nodewise.compute.types import Array
+from nodewise.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,9 +28,21 @@ def thread_count() -> int:
     """How many threads the calling code may use."""
     if getattr(_local, "serial", False):
         return 1
-    if chosen := os.environ.get("NODEWISE_THREADS"):
+    chosen = os.environ.get("NODEWISE_THREADS", "").strip()
+    if chosen.lower() in ("", "auto"):
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(cores, _cpu_quota() or cores)
+    try:
         return max(1, int(chosen))
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    except ValueError:
+        raise InputError(f"NODEWISE_THREADS is {chosen!r}. Set it to a whole number, or to auto.") from None
+
+
+@functools.cache
+def _cpu_quota() -> int | None:
+    """The cores' worth of time that a container grants."""
+    limit = proclimits.get_cpu_limit()
+    return None if limit is None else math.ceil(limit)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from nodewise.errors import InputError, option
 from nodewise.io.graphs.graph import can_name
 from nodewise.io.options import Options
 from nodewise.io.tables import layout
-from nodewise.io.tables.cells import counted, examples, group, is_list, locate, take
+from nodewise.io.tables.cells import counted, examples, group, is_list, locate, spelt_like, take
 from nodewise.io.tables.names import fold, is_id_name, is_unnamed, match_column
 from nodewise.io.tables.read import ROW_LABELS, Holds, header_test
 from nodewise.io.tables.table import Table
@@ -53,6 +53,7 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
         table, column = _with_own_ids(table, options)
     else:
         column = id_column(table, known, holds, options)
+        table = _with_known_spelling(table, column, known)
     if table.total_word() and locate(table.text(column, slice(len(table) - 1, None)), known)[0] < 0:
         table = table.without_last()
     ids = table.text(column)
@@ -67,6 +68,16 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
     rest = table.without(column, *(at for at, name in enumerate(table.names) if name == ROW_LABELS))
     rest = replace(rest, all_names=[name for name in table.names if name not in (ROW_LABELS, ROW_NUMBERS)])
     return Keyed(rest, ids, table.names[column], pa.types.is_integer(table.columns[column].type))
+
+
+def _with_known_spelling(table: Table, column: int, known: Cells) -> Table:
+    ids = table.text(column)
+    if not len(known) or (respelt := spelt_like(ids, known)) is ids:
+        return table
+    table.note(f"ids such as {examples(ids.drop_null()[:1])} are read as {examples(respelt.drop_null()[:1])}")
+    return replace(
+        table, columns=[respelt if at == column else cells for at, cells in enumerate(table.columns)]
+    )
 
 
 def _with_own_ids(table: Table, options: Options) -> tuple[Table, int]:
@@ -161,10 +172,12 @@ def overlaps(table: Table, known: Cells, columns: list[int]) -> dict[int, int]:
         if (
             len(cells) > 20_000
             and len(columns) > 1
-            and (locate(known, table.text(at, slice(0, None, len(cells) // 1000))) < 0).all()
+            and (
+                locate(known, spelt_like(table.text(at, slice(0, None, len(cells) // 1000)), known)) < 0
+            ).all()
         ):
             continue
-        found[at] = int((locate(known, table.text(at)) >= 0).sum())
+        found[at] = int((locate(known, spelt_like(table.text(at), known)) >= 0).sum())
     return found
 
 

@@ -14,8 +14,9 @@ from nodewise.io.databases.engine import Declared
 from nodewise.io.databases.folder import files_of, table_files
 from nodewise.io.formats import format_of, split_sheet
 from nodewise.io.options import Options
-from nodewise.io.tables.read import as_path, read_table, table_sheets
+from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
+from nodewise.io.tables.workbook import table_sheets
 from nodewise.progress import track
 
 

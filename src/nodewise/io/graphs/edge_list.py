@@ -15,13 +15,13 @@ from nodewise.errors import InputError, option
 from nodewise.io.graphs.adjacency_list import from_lists, is_adjacency_list
 from nodewise.io.graphs.edge_header import has_header
 from nodewise.io.graphs.end_names import names_nodes
-from nodewise.io.graphs.graph import Graph, can_name, from_matrix
+from nodewise.io.graphs.graph import Graph, can_name
+from nodewise.io.graphs.matrix_table import as_matrix
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import are_integers, as_text, counted, examples, is_list, is_text
 from nodewise.io.tables.factorise import number_ids
 from nodewise.io.tables.names import fold, is_id_name, is_relation_name, is_unnamed, named_ends
 from nodewise.io.tables.table import Table, numbered
-from nodewise.io.tables.values import as_numbers
 
 _SAMPLE = 2000
 
@@ -34,7 +34,7 @@ def from_table(table: Table, options: Options, nodes: Table | None = None) -> Gr
                 table, table.columns[0], pc.utf8_split_whitespace(table.columns[1]), "adjacency list"
             )
         table = _padded(table)
-    if (matrix := _as_matrix(table, options)) is not None:
+    if (matrix := as_matrix(table, options)) is not None:
         return matrix
     if len(table.names) < 2:
         raise InputError(
@@ -89,8 +89,9 @@ def _likeliest_ends(table: Table) -> tuple[int, int]:
         shared = {(a, b): similarity(values[a], values[b]) for a, b in combinations(columns, 2)}
         first, second, third = columns[:3]
         words = not any(map(is_number, values[second]))
-        is_relation = words and not shared[first, second] and len(values[second]) < len(values[third])
-        if is_relation and shared[first, third] > 0.1:  # triples
+        # Between two columns of mostly the same nodes, words need not even recur.
+        recur = len(values[second]) < len(values[third])
+        if words and not shared[first, second] and shared[first, third] > (0.1 if recur else 0.6):  # triples
             return first, third
         pointers = [at for at in columns if is_id_name(table.names[at]) and names_nodes(table.names[at])]
         if (
@@ -188,19 +189,9 @@ def _without_gap_markers(table: Table, ids: Cells, codes: Array) -> tuple[Cells,
 
 
 def _padded(table: Table) -> Table:
-    """An edge list in which some lines lack a weight, or carry NetworkX's dict of attributes."""
+    """An edge list in which some lines lack a weight."""
     parts = pc.extract_regex(table.columns[1], r"^(?P<end>\S*)\s*(?P<rest>.*)")
     end, rest = parts.flatten()
-    if pc.any(pc.starts_with(rest, "{")).as_py():
-        weights = pc.extract_regex(rest, r"""['"]weight['"]: (?:np\.\w+\()?(?P<weight>[^,})]+)""").flatten()[
-            0
-        ]
-        return replace(
-            table,
-            names=["source", "target", "weight"],
-            columns=[table.columns[0], end, weights],
-            undecided=False,
-        )
     odd = mask_of(pc.equal(end, "")) | mask_of(pc.match_substring_regex(rest, r"\s"))
     if (third := mask_of(pc.not_equal(rest, ""))).mean() < 0.1:
         odd |= third
@@ -212,28 +203,3 @@ def _padded(table: Table) -> Table:
             f"other edges. Correct the line; for an adjacency list, pass {option('format', 'adjlist')}."
         )
     return replace(table, names=numbered(3), columns=[table.columns[0], end, rest], ragged=False)
-
-
-def _as_matrix(table: Table, options: Options) -> Graph | None:
-    """An adjacency matrix saved as a table, with the ids along both sides or without any."""
-    width = len(table.names)
-    if (
-        options.format == "edgelist"
-        or options.source_column
-        or width < 4
-        or len(table) not in (width, width - 1)
-    ):
-        return None
-    named = table.decided(True)
-    ids = named.text(0)
-    if sorted(ids.fill_null("").to_pylist()) == sorted(named.names[1:]):
-        values = np.column_stack(
-            [as_numbers(named, named.names.index(name, 1), options) for name in ids.to_pylist()]
-        )
-        return replace(
-            from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values)), ids=ids, originals=None
-        )
-    if len(table) == width > 4 and all(map(is_number, table.row(0))):
-        values = np.column_stack([as_numbers(table, at, options) for at in range(width)])
-        return from_matrix(table.origin, "adjacency matrix", np.nan_to_num(values))
-    return None

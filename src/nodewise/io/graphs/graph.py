@@ -117,6 +117,7 @@ def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0) -> Graph
         )
     count = matrix.shape[0]
     ids = numbers_as_ids(origin, count, first_id)
+    memory.require(10 * matrix.size, f"{origin}, with {matrix.size:,} entries,")
     matrix = sp.csr_array(matrix.astype(np.float64))
     directed = bool((matrix != matrix.T).nnz)
     entries = sp.coo_array(matrix if directed else sp.triu(matrix))

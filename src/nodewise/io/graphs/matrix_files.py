@@ -2,6 +2,8 @@
 
 import io
 import re
+import struct
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,13 @@ from nodewise.compute import memory
 from nodewise.data.arrow import Cells
 from nodewise.data.features import Matrix
 from nodewise.errors import InputError
-from nodewise.io.files import read_archive, read_bytes, read_utf8, reading_as
+from nodewise.io.files import check_size, read_archive, read_bytes, read_utf8, reading_as
 from nodewise.io.graphs.graph import Graph, check_node_count, from_matrix
 from nodewise.io.tables.names import fold
 from nodewise.io.tables.table import Table
 
 MATRIX_FORMATS = ("mtx", "mat", "npz", "npy")
+_COMPRESSED, _PACKED_AT_ONCE = 15, 2**17
 _ADJACENCY = ("a", "adj", "adjacency", "adjmatrix", "network", "graph", "w", "matrix")
 _EDGES = ("edgeindex", "edges")
 _FEATURES = ("x", "features", "nodefeatures", "attr", "attributes", "attrmatrix", "feat", "localinfo")
@@ -88,13 +91,28 @@ def _arrays(path: Path, kind: str) -> dict[str, Any]:
             return {"matrix": scipy.io.mmread(io.BytesIO(data), spmatrix=False)}
     if kind == "mat":
         with reading_as(path, "a MATLAB file (version 7.2 or older; save it with -v7)"):
-            found = scipy.io.loadmat(io.BytesIO(read_bytes(path)), spmatrix=False)
+            _check_unpacked_size(path, data := read_bytes(path))
+            found = scipy.io.loadmat(io.BytesIO(data), spmatrix=False)
             if "Problem" in found:  # the SuiteSparse collection
                 return {"A": found["Problem"]["A"][0, 0]}
         return {name: array for name, array in found.items() if not name.startswith("__")}
     with reading_as(path, f"a .{kind} file without pickles"):
         loaded = np.load(read_archive(path), allow_pickle=False)
         return {"matrix": loaded} if isinstance(loaded, np.ndarray) else _assembled(path, loaded)
+
+
+def _check_unpacked_size(path: Path, data: bytes) -> None:
+    """After 128 bytes of header, a MATLAB file is a row of elements, each with its type and its size."""
+    if (order := {b"IM": "<", b"MI": ">"}.get(data[126:128])) is None:
+        return  # version 4, which has no compression
+    place, total = 128, 0
+    while place + 8 <= len(data):
+        kind, size = struct.unpack_from(f"{order}II", data, place)
+        stream, end = zlib.decompressobj(), place + 8 + size
+        for at in range(place + 8, min(end, len(data)), _PACKED_AT_ONCE) if kind == _COMPRESSED else ():
+            total += len(stream.decompress(data[at : min(at + _PACKED_AT_ONCE, end)]))
+            check_size(path, total, len(data))
+        place = end
 
 
 def _assembled(path: Path, archive: Any) -> dict[str, Any]:

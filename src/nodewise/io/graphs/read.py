@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from nodewise.errors import InputError, did_you_mean, option
+from nodewise.errors import InputError, did_you_mean
 from nodewise.io.formats import GRAPH_FORMATS, format_of
 from nodewise.io.graphs import edge_list
 from nodewise.io.graphs.adjacency_list import read_adjacency_list, read_sif
+from nodewise.io.graphs.attribute_list import is_attribute_list, read_attribute_list
 from nodewise.io.graphs.documents.gml import read_gml
 from nodewise.io.graphs.documents.node_link import read_node_link
 from nodewise.io.graphs.documents.xml_files import read_xml_graph
@@ -17,6 +18,7 @@ from nodewise.io.graphs.lone_table import is_node_table
 from nodewise.io.graphs.matrix_files import MATRIX_FORMATS, read_matrix_graph
 from nodewise.io.graphs.objects import from_object
 from nodewise.io.graphs.pajek import read_pajek
+from nodewise.io.graphs.signatures import format_by_content
 from nodewise.io.options import Options
 from nodewise.io.tables.read import as_path, read_table
 from nodewise.io.tables.table import Table
@@ -36,7 +38,8 @@ def read_graph(
         if nodes is None and is_node_table(table, options, has_labels):
             return None
         graph = edge_list.from_table(table, options, nodes)
-        return replace(graph, declared_bipartite=any(map(_KONECT_BIPARTITE.match, table.preamble)))
+        is_konect = any(map(_KONECT_BIPARTITE.match, table.preamble))
+        return replace(graph, declared_bipartite=True) if is_konect else graph
 
     if source is None or options.format == "table":
         return None
@@ -49,6 +52,10 @@ def read_graph(
     kind = options.format or format_of(path)
     if kind == "edgelist" and format_of(path) in ("csv", "tsv", "excel", "parquet"):
         kind = format_of(path)
+    if options.format is None and kind in ("csv", "tsv", "text"):
+        kind = format_by_content(path) or kind
+    if kind in ("csv", "tsv", "text", "edgelist") and is_attribute_list(path):
+        return from_table(read_attribute_list(path, options))
     if kind in MATRIX_FORMATS:
         return read_matrix_graph(path, kind)
     match kind:
@@ -64,22 +71,4 @@ def read_graph(
             return read_sif(path, options)
         case "adjlist":
             return read_adjacency_list(path, options)
-    table = read_table(path, "edges", options, kind)
-    _refuse_other_formats(table)
-    return from_table(table)
-
-
-def _refuse_other_formats(table: Table) -> None:
-    opening = " ".join(table.row(0)).lower() if table.separator else ""
-    signs = {
-        r"<\?xml|<graphml|<gexf": "graphml or gexf",
-        r"\*(vertices|network)": "pajek",
-        r'graph *\[|creator "?\w+ ': "gml",
-        r'[{\[] *"?(nodes|directed|links)': "json",
-    }
-    for sign, kind in signs.items():
-        if re.match(sign, opening):
-            raise InputError(
-                f"{table.origin} is not an edge list. Pass {option('format', kind)}, "
-                f"or give it that extension."
-            )
+    return from_table(read_table(path, "edges", options, kind))

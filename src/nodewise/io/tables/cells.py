@@ -1,6 +1,8 @@
 """Columns of cells as text: ids and labels as typed, and how they are matched."""
 
+import datetime
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from nodewise.data.arrow import NO_TEXT, Cells, whole, whole_if_exact
 from nodewise.data.columns import as_arrow
 
 FORMULA_START = r"'*[=+\-@\t\r]"
+_AS_FLOAT = r"^-?\d+\.0+$"
 
 
 def is_text(cells: Cells) -> bool:
@@ -37,7 +40,11 @@ def as_text(cells: Cells, unescape: bool = False) -> Cells:
     cells = whole(cells)
     if pa.types.is_dictionary(cells.type):
         return as_text(cells.dictionary, unescape).take(cells.indices)
-    cells = whole_if_exact(cells) if pa.types.is_floating(cells.type) else cells
+    cells = (
+        whole_if_exact(cells)
+        if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)
+        else cells
+    )
     if is_text(cells) or pa.types.is_integer(cells.type) or pa.types.is_null(cells.type):
         cells = cells.cast(pa.string())
     else:
@@ -52,9 +59,33 @@ def spell(value: Any) -> str | None:
     """A value as it would be typed: 7.0 is 7, which a spreadsheet or a gap turned into a float."""
     if isinstance(value, float | np.floating):
         return None if value != value else str(value).removesuffix(".0")
+    if isinstance(value, Decimal):
+        return f"{value:f}".rstrip("0").removesuffix(".") if "." in f"{value:f}" else f"{value:f}"
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return None if value is None else str(value)
+
+
+def spell_for_output(value: Any) -> str | None:
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "; ".join(map(str, value)) if isinstance(value, list) else spell(value)
+
+
+def spelt_like(text: Cells, known: Cells) -> Cells:
+    """Ids that all end in .0 where the ``known`` ones are whole numbers, or the reverse, in the known way.
+
+    pandas writes 7.0 for 7 throughout a column that has a gap.
+    """
+
+    def are_all(cells: Cells, pattern: str) -> bool:
+        return all(pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in (cells[:1000], cells))
+
+    if are_all(text, _AS_FLOAT) and not pc.any(pc.match_substring_regex(known, _AS_FLOAT)).as_py():
+        return pc.replace_substring_regex(text, r"\.0+$", "")
+    if are_all(known, r"^-?\d+\.0$") and are_all(text, r"^-?\d+$"):
+        return pc.binary_join_element_wise(text, ".0", "")
+    return text
 
 
 def are_integers(text: Cells) -> bool:

@@ -1,7 +1,5 @@
 """Any file or frame that holds a table, as a ``Table``."""
 
-import datetime
-import itertools
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,18 +13,18 @@ import pyarrow.compute as pc
 
 from nodewise.data.arrow import mask_of
 from nodewise.data.features import distinct_names
-from nodewise.errors import InputError, did_you_mean
+from nodewise.errors import InputError
 from nodewise.io.databases.address import Address, is_url
 from nodewise.io.databases.connection import read_one
-from nodewise.io.files import check_size, read_archive, read_bytes, reading_as
-from nodewise.io.formats import format_of, split_sheet
+from nodewise.io.files import check_size, read_bytes, reading_as
+from nodewise.io.formats import format_of
 from nodewise.io.options import Options
-from nodewise.io.tables import layout
-from nodewise.io.tables.cells import cells_of, counted, spell
-from nodewise.io.tables.delimited import columns_of, read_delimited
+from nodewise.io.tables.cells import cells_of, spell
+from nodewise.io.tables.delimited import read_delimited
 from nodewise.io.tables.layout import HeaderTest, Row
 from nodewise.io.tables.names import fold, named_ends
 from nodewise.io.tables.table import Table, numbered
+from nodewise.io.tables.workbook import read_sheet
 
 Holds = Literal["edges", "nodes", "labels", "features"]
 _SHEET_NAMES = {"edges": ("edges", "links"), "nodes": ("nodes", "vertices"), "labels": ("labels",)}
@@ -47,7 +45,7 @@ def read_table(source: Any, holds: Holds, options: Options, kind: str | None = N
     if kind in ("csv", "tsv", "text", "edgelist"):
         table = read_delimited(path, kind, options.encoding, expected)
     elif kind == "excel":
-        table = _read_excel(path, holds, expected)
+        table = read_sheet(path, _SHEET_NAMES.get(holds, ()), expected)
     elif kind == "parquet":
         table = _read_parquet(path)
     elif kind == "clu":
@@ -133,49 +131,6 @@ def _read_parquet(path: Path) -> Table:
             check_size(path, sum(max(g.total_byte_size, g.num_rows * g.num_columns) for g in groups))
             arrow = file.read()
     return Table(str(path), distinct_names(arrow.column_names), arrow.columns, range(1, len(arrow) + 1))
-
-
-def _read_excel(given: Path, holds: Holds, expected: HeaderTest) -> Table:
-    from python_calamine import CalamineWorkbook
-
-    path, sheet = split_sheet(given)
-    with reading_as(path, "a workbook"):
-        book = CalamineWorkbook.from_filelike(read_archive(path))
-        if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(f"{path} has no sheet {sheet!r}. {did_you_mean(sheet, book.sheet_names)}")
-        hidden = {found.name for found in book.sheets_metadata if "Hidden" in str(found.visible)}
-        wanted = _SHEET_NAMES.get(holds, ())
-        order = (
-            [sheet] if sheet else sorted(book.sheet_names, key=lambda n: (fold(n) not in wanted, n in hidden))
-        )
-        # A cover sheet has less than a table's two rows and two columns.
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in order)
-        first = next(sheets)
-        found = next((s for s in itertools.chain([first], sheets) if s.width > 1 and s.height > 1), first)
-        rows = [[_spell_cell(cell) for cell in row] for row in found.to_python()]
-    if not any(map(layout.filled, rows)):
-        raise InputError(f"{path}: the sheet {found.name!r} is empty. Name another as {path.name}#SHEET.")
-    start, width, top = layout.first_row(rows[:300], expected), len(rows[0]), (found.start or (0, 0))[0]
-    origin = f"{path}#{found.name}" if len(book.sheet_names) > 1 else str(path)
-    numbers = range(top + start + 1, top + len(rows) + 1)
-    table = Table(origin, numbered(width), columns_of(rows[start:], width), numbers, undecided=True)
-    if start:
-        table.note(f"skipped {counted(start, 'row')} above the table")
-    return table
-
-
-def table_sheets(path: Path) -> list[str]:
-    """A workbook's visible sheets that are large enough to hold a table."""
-    from python_calamine import CalamineWorkbook
-
-    with reading_as(path, "a workbook"):
-        book = CalamineWorkbook.from_filelike(read_archive(path))
-        visible = [found.name for found in book.sheets_metadata if "Hidden" not in str(found.visible)]
-        return [name for name in visible if book.get_sheet_by_name(name, load_merged_cells=False).height > 1]
-
-
-def _spell_cell(cell: Any) -> str:
-    return cell.isoformat() if isinstance(cell, datetime.date) else (spell(cell) or "").strip()
 
 
 def _without_empty_rows(table: Table) -> Table:

@@ -1,13 +1,11 @@
 """Result tables to files. Text stays text, and nothing that a person made is replaced."""
 
-import datetime
 import gzip
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,16 +20,16 @@ from nodewise.io.assemble.label_columns import is_result
 from nodewise.io.databases.address import Address
 from nodewise.io.formats import GRAPH_OUTPUTS, TABLE_OUTPUTS
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import FORMULA_START, cells_of, is_text, spell
+from nodewise.io.tables.cells import FORMULA_START, cells_of, is_text, spell_for_output
 from nodewise.io.tables.names import fold
 from nodewise.io.tables.read import read_table
 from nodewise.io.tables.table import Table
 from nodewise.io.write.atomic import atomic_path
 from nodewise.io.write.confirmations import is_number_result, was_edited, with_certainty_reserved
 from nodewise.io.write.databases import check_table, write_table
+from nodewise.io.write.workbook import check_room, write_workbook
 from nodewise.progress import track
 
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CELL = 1_048_575, 16_384, 32_767
 _ROWS_AT_ONCE = 100_000
 _CHANCE = re.compile(r"p_.+|confidence(_\d)?|doubt")
 
@@ -62,7 +60,8 @@ def write_result(
 
             write_graph(network, frame, name, temporary, extension.removeprefix("."))
         elif extension == ".xlsx":
-            _write_excel(frame, temporary, path)
+            check_room(path, *frame.shape)
+            write_workbook(frame, temporary)
         elif extension == ".parquet":
             import pyarrow.parquet as pq
 
@@ -161,7 +160,9 @@ def _fields(cells: Cells, separator: str) -> Cells:
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return cells.cast(pa.string()).fill_null("")
     text = (
-        cells.cast(pa.string()) if is_text(cells) else pa.array(map(_as_text, cells.to_pylist()), pa.string())
+        cells.cast(pa.string())
+        if is_text(cells)
+        else pa.array(map(spell_for_output, cells.to_pylist()), pa.string())
     )
     text = text.fill_null("")
     formula = pc.match_substring_regex(text, f"^ *{FORMULA_START}")
@@ -175,47 +176,3 @@ def _fields(cells: Cells, separator: str) -> Cells:
             special, pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', ""), text
         )
     return text
-
-
-def _as_text(value: Any) -> str | None:
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return "; ".join(map(str, value)) if isinstance(value, list) else spell(value)
-
-
-def _write_excel(frame: pd.DataFrame, temporary: Path, path: Path) -> None:
-    import xlsxwriter
-
-    if len(frame) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS:
-        raise InputError(
-            f"{path}: Excel holds {_EXCEL_ROWS:,} rows, and the result has {len(frame):,}. "
-            "Use .csv or .parquet."
-        )
-    names = [str(name) for name in frame.columns]
-    columns = [cells_of(values) for _, values in frame.items()]
-    as_text = [
-        bool(re.fullmatch(r"id|label(_\d)?|likelier", name) and not ("low" in names and name != "id"))
-        or not (pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type))
-        for name, cells in zip(names, columns, strict=True)
-    ]
-    with temporary.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
-        for at, name in enumerate(names):
-            # The column's format also keeps what is typed into an empty label cell as text.
-            sheet.set_column(
-                at,
-                at,
-                40 if name == "reason" else min(max(len(name) + 2, 14), 40),
-                text if as_text[at] else None,
-            )
-            sheet.write_string(0, at, name, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 1)
-        rows = zip(*(cells.to_pylist() for cells in columns), strict=True)
-        for number, row in enumerate(track(rows, "Writing", len(frame)), 1):
-            for at, value in enumerate(row):
-                if value is None or value == "":
-                    continue
-                if as_text[at] or not np.isfinite(value) or abs(value) >= 1e15:
-                    sheet.write_string(number, at, (_as_text(value) or "")[:_EXCEL_CELL], text)
-                else:
-                    sheet.write_number(number, at, value)
