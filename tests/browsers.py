@@ -41,5 +41,22 @@ def watched_page(browser, viewport=LAPTOP):
     return page
 
 
+def spills(page):
+    """The texts that stick out of their card, or have a word of up to 30 letters broken over two lines."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll("th, td")].filter((cell) => {
+          const card = cell.closest("figure").getBoundingClientRect(), range = document.createRange();
+          range.selectNodeContents(cell);
+          if (range.getBoundingClientRect().right > card.right) return true;
+          const text = (cell.querySelector("bdi") ?? cell).firstChild;
+          return !/\\S{31}/.test(cell.textContent) && [...cell.textContent.matchAll(/\\w+/g)].some((word) => {
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            return range.getClientRects().length > 1;
+          });
+        }).map((cell) => cell.textContent)"""
+    )
+
+
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 import nodewise as nw
 from nodewise.report import layout, plots
 from nodewise.report.palette import CLASS_COLOURS
+from nodewise.report.plots.network import colouring
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,36 @@ def test_many_classes_are_cut_to_the_largest():
     labels = {node: code for node, code in enumerate(truth) if code >= 28 or node < 120}
     axes = plots.confusion(nw.classify(nw.Network(adjacency), labels, "ctk-a")).axes[0]
     assert [tick.get_text() for tick in axes.get_yticklabels()] == list(map(str, range(28, 40)))
+
+
+def test_a_plot_of_some_classes_says_so_and_keeps_their_names_apart():
+    """The largest classes have few links, and the most linked are small."""
+    sizes = [12] * 8 + [4] * 12
+    blocks = [np.eye(size, k=1) * (np.arange(size) == 1) if size > 4 else np.ones((4, 4)) for size in sizes]
+    names = [f"Department of telecommunications, office {code:02}" for code in range(20)]
+    labels = dict(enumerate(np.repeat(names, sizes).tolist()))
+    diagnosis = nw.diagnose(nw.Network(sp.block_diag(blocks)), labels, permutations=1)
+    mixing = plots.mixing(diagnosis)
+    assert [tick.get_text()[-2:] for tick in mixing.axes[0].get_yticklabels()] == [n[-2:] for n in names[8:]]
+    assert mixing.get_suptitle() == "12 of 20 classes: the most linked"
+    for plot in (plots.autocorrelation, plots.measure_by_class):
+        assert plot(diagnosis).get_suptitle().startswith("12 of 20 classes")
+
+
+def test_a_plot_of_all_classes_claims_no_cut_and_no_axis_passes_the_whole(prediction):
+    assert plots.confusion(prediction).get_suptitle() == ""
+    adjacency, _, truth = planted(240, alike=1)
+    perfect = plots.learning_curve(nw.classify(nw.Network(adjacency), some_labels(truth, 100), "ctk-a"))
+    assert perfect.axes[0].get_ylim()[1] == 1
+
+
+def test_ordered_classes_keep_their_order_and_darken():
+    adjacency, _, truth = planted(90)
+    steps = np.array(["low", "medium", "high"])
+    ordered = nw.classify(nw.Network(adjacency), some_labels(steps[truth], 45), "ctk-a", order=list(steps))
+    assert [tick.get_text() for tick in plots.confusion(ordered).axes[0].get_yticklabels()] == list(steps)
+    lightness = [sum(mpl.colors.to_rgb(colour)) for colour in colouring(ordered)[1]]
+    assert lightness == sorted(lightness, reverse=True)
 
 
 def test_a_plot_displays_itself_and_leaves_the_users_style_alone(prediction):

@@ -7,13 +7,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from browsers import HOSTILE, PHONE, browser, overflows, watched_page  # noqa: F401
+from browsers import HOSTILE, LAPTOP, PHONE, browser, overflows, spills, watched_page  # noqa: F401
 from graphs import from_edges, planted, some_labels
 
 import nodewise as nw
 from nodewise.report import write_report
 
-CLASSES = np.array([HOSTILE, "$\\frac{$ \x07", "_客户"], object)
+CLASSES = np.array([HOSTILE, "$\\frac{$ \x07", "_客户 Telecommunicationsdepartment"], object)
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,22 @@ def data():
     return network, {network.ids[node]: CLASSES[code] for node, code in some_labels(truth, 70).items()}
 
 
+def as_tags(labels):
+    return {
+        node: [name, "Telecommunications"][: 1 + at % 2] for at, (node, name) in enumerate(labels.items())
+    }
+
+
+def as_numbers(labels):
+    return {
+        node: 1e6 * (list(CLASSES).index(name) + at / 71) for at, (node, name) in enumerate(labels.items())
+    }
+
+
 RESULTS = {
+    "tags": lambda network, labels: nw.classify(network, as_tags(labels)),
+    "regress": lambda network, labels: nw.regress(network, as_numbers(labels)),
+    "diagnose tags": lambda network, labels: nw.diagnose(network, as_tags(labels), permutations=19),
     "classify": lambda *data: nw.classify(*data, "ctk-a", coverage=0.9, precision=0.8),
     "diagnose": lambda *data: nw.diagnose(*data, permutations=19),
     "compare": lambda *data: nw.compare(
@@ -47,10 +62,13 @@ def test_a_report_works_offline_and_shows_text_as_text(browser, tmp_path, data, 
     assert page.evaluate("window.hacked") is None
     assert page.locator("script").count() == 0
     assert page.evaluate(
-        "document.images.length > 1 && [...document.images].every((image) => image.naturalWidth)"
+        "document.images.length > 0 && [...document.images].every((image) => image.naturalWidth)"
     )
-    page.set_viewport_size(PHONE)
-    assert not overflows(page)
+    for media, size in (("screen", LAPTOP), ("screen", PHONE), ("print", {"width": 700, "height": 1000})):
+        page.emulate_media(media=media)
+        page.set_viewport_size(size)
+        assert (overflows(page), spills(page)) == (False, [])
+        assert page.locator("pre").is_visible()
 
 
 def written(result, folder):
@@ -95,7 +113,7 @@ def test_tiny_and_odd_predictions(tmp_path, labels, options, expected):
 def test_a_diagnosis_needs_no_labels(tmp_path, edges):
     headline, text = written(nw.diagnose(from_edges(edges, lone="z")), tmp_path)
     assert "too early" in headline
-    assert "The shape of the network" in text
+    assert ("The shape of the network" in text) == bool(edges)
 
 
 def test_a_report_never_replaces_another_kind_of_file(tmp_path, data):

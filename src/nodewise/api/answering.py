@@ -1,5 +1,6 @@
 """From a question to its prediction: the one path for classes, tags and numbers."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -103,6 +104,8 @@ def _of_classes(
     ranking = (
         None if sought is None else _ranking(network, answers, assessment, sought, question.only_positives)
     )
+    if ranking is not None and question.screening.hindsight:
+        ranking = replace(ranking, expected_at={}, expected_of_flagged=None)
     accept_from = None
     if precision is not None:
         accept_from = np.inf if question.screening.hindsight else acceptance_threshold(assessment, precision)
@@ -114,6 +117,7 @@ def _of_classes(
         accept_from=accept_from,
         ordered=question.target.ordered,
     )
+    assessment = replace(assessment, decided=decisions.codes(assessment.probabilities))
     return ClassPrediction(network, question, name, model, answers, assessment, decisions, ranking, precision)
 
 

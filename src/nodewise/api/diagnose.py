@@ -1,23 +1,26 @@
 """Does the graph or the table carry the signal?"""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
-from nodewise.data import LabelsLike, Network, Origin
+from nodewise.data import LabelsLike, Network, Numbers, Origin, Target
 from nodewise.data.columns import Role
+from nodewise.data.targets.kinds import classes_or_tags
 from nodewise.errors import InputError, did_you_mean
+from nodewise.evaluation.groups import NOUNS, Groups
 from nodewise.insight.autocorrelation import COLUMNS, autocorrelation
 from nodewise.insight.diagnosis import Diagnosis, class_mixing
-from nodewise.insight.measures import measures_by_class
-from nodewise.insight.verdict import gather_evidence, judge
+from nodewise.insight.evidence import TABLE_COLUMNS, gather_evidence, metric_for
+from nodewise.insight.sources import with_all_links
+from nodewise.insight.verdict import judge
+from nodewise.io.class_list import listed
 from nodewise.methods.positive_only import with_stand_ins
-from nodewise.methods.registry import resolve_method
-from nodewise.views.profile import structural_profile
 
 _MOST_CLASSES, _DEFAULT_COLUMNS = 50, 12
 _MANY_EDGES = 1_000_000
@@ -30,51 +33,78 @@ def diagnose(
     columns: str | Iterable[str] | Mapping[str, Any] | None = None,
     permutations: int | None = None,
     positive: Any = None,
+    order: Sequence[Any] | None = None,
     seed: int = 0,
+    prediction: Prediction[Any] | None = None,
 ) -> Diagnosis:
-    """Tell from the labels there are whether the links, the features or both predict the classes.
+    """Tell from the labels there are whether the links, the features or both predict them.
+
+    On a network that was read from many tables, it also tells which of those help.
 
     Args:
         columns: numeric columns of the node table to measure along the links, the first 12 by default.
             Or a dict from a name to values: an array in node order, or a Series or dict by id.
         permutations: for each index's test; 999 by default, and 199 above a million edges.
         positive: as in ``classify``. The verdict is then on telling that class from the rest.
+        order: as in ``classify``. Tables and plots then keep the classes in this order.
+        prediction: what ``classify`` or ``regress`` made of these labels, which saves one fit.
     """
     if permutations is None:
         permutations = 999 if network.edge_count <= _MANY_EDGES else 199
     if permutations < 1:
         raise InputError(f"permutations must be at least 1, not {permutations}.")
-    question, numbers = Question.of(network, labels, positive), _numeric_columns(network, columns)
+    if order is not None:
+        labels = classes_or_tags(network, labels, listed(order) if isinstance(order, str) else order)
+    if prediction is not None and not prediction.is_for(network, labels, positive):
+        prediction = None
+    question = Question.of(network, labels, positive) if prediction is None else prediction.question
+    numbers = _numeric_columns(network, columns)
     network, given = question.network, question.target
     if question.only_positives:
         given = with_stand_ins(network, given, seed)[0][0]
-    largest = np.sort(np.argsort(-given.counts, kind="stable")[:_MOST_CLASSES])
-    classes = {str(given.classes[code]): given.codes == code for code in largest}
-    tables = [autocorrelation(network, given.nodes, classes, permutations, seed).assign(kind="class")]
+    linked, (kind, variables) = with_all_links(network), _variables(given)
+    tables = [autocorrelation(linked, given.nodes, variables, permutations, seed).assign(kind=kind)]
     for name, values in numbers.items():
         known = np.flatnonzero(np.isfinite(values))
-        found = autocorrelation(network, known, {name: values[known]}, permutations, seed)
+        found = autocorrelation(linked, known, {name: values[known]}, permutations, seed)
         tables.append(found.assign(kind="column"))
     indices = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
-    evidence = gather_evidence(network, given, resolve_method("auto"), seed, question.positive)
+    fitted = prediction.model if prediction and prediction.method == "auto" else None
+    evidence = gather_evidence(
+        network, given, seed, question.positive, None if question.only_positives else fitted
+    )
     verdict, explanation = judge(evidence, given)
     if evidence is not None and (given.origins == Origin.SUGGESTED).any():
         explanation += (
-            " Some labels were picked, not drawn at random, so the accuracies hold only for such nodes."
+            " Some labels were picked, not drawn at random, so the scores hold only for such nodes."
         )
     if question.only_positives:
         explanation += f" Random unlabelled nodes stand in for {given.classes[1]}."
+    mixing, link_counts = class_mixing(linked, given)
+    no_scores = pd.DataFrame(columns=[metric_for(given, question.positive), "low", "high"])
     return Diagnosis(
         verdict,
         explanation,
-        pd.DataFrame(columns=["accuracy", "low", "high"]) if evidence is None else evidence.accuracies(),
-        indices[[COLUMNS[0], "kind", *COLUMNS[1:]]],
-        class_mixing(network, given),
-        structural_profile(network),
-        measures_by_class(network, given) if len(given) else None,
-        question.screening.warnings,
+        accuracies=no_scores if evidence is None else evidence.accuracies(),
+        indices=indices[[COLUMNS[0], "kind", *COLUMNS[1:]]],
+        mixing=mixing,
+        warnings=question.screening.warnings,
+        tables=pd.DataFrame(columns=TABLE_COLUMNS) if evidence is None else evidence.tables(),
+        link_counts=link_counts,
+        network=network,
+        labels=given,
+        likely_leaks=question.screening.leaks.likely,
     )
+
+
+def _variables(labels: Target) -> tuple[str, dict[str, Array]]:
+    """What of the labels is measured along the links, and what kind of variable that is."""
+    if isinstance(labels, Numbers):
+        return "target", {labels.name: labels.values}
+    groups = Groups.of(labels)
+    largest = np.sort(np.argsort(-groups.sizes, kind="stable")[:_MOST_CLASSES])
+    return NOUNS[labels.kind][0], {str(groups.names[code]): groups.mask(code) for code in largest}
 
 
 def _numeric_columns(network: Network, columns: Any) -> dict[str, Array]:

@@ -25,8 +25,9 @@ def explain(
 
     Args:
         node: the id of the node to explain.
-        positive: as in ``classify``. The explanation is then of that class's probability.
-        prediction: ``classify``'s result for this network and these labels, which saves fitting again.
+        positive: as in ``classify``. The explanation is then of that class's or tag's probability. With
+            tags it is otherwise of the likeliest.
+        prediction: what ``classify`` or ``regress`` made of these labels, which saves fitting again.
     """
     position = int(network.positions([node])[0])
     prediction = reused(prediction, network, labels, method, seed, positive)

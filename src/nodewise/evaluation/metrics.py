@@ -23,6 +23,10 @@ class Metric(NamedTuple):
     def shown(self, value: float) -> str:
         return amount(value) if self.is_error else format(value, self.form)
 
+    def rounded(self, value: float) -> str:
+        """For a headline."""
+        return f"{value:.0%}" if self.is_share else f"{round(value, 2) + 0:.2f}"
+
     def gap(self, difference: float) -> str:
         return f"{100 * difference:.1f} points" if self.is_share else self.shown(difference)
 

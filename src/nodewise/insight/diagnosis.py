@@ -2,23 +2,21 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
-from nodewise.data import Labels, Network
-from nodewise.views.profile import StructuralProfile
+from nodewise.data import Network, Target
+from nodewise.evaluation.groups import NOUNS, Groups
+from nodewise.evaluation.metrics import METRICS, Metric
+from nodewise.insight.measures import measures_by_class
+from nodewise.views.profile import StructuralProfile, structural_profile
 
 _MOST_ROWS = 12
 _CHANCE = "(by chance)"
-_SOURCES = {
-    "baseline": "commonest class",
-    "graph": "links alone",
-    "features": "features alone",
-    "both": "both",
-}
+_BASELINES = {"classes": "the commonest class", "tags": "the commonest tags", "numbers": "the mean"}
 _TITLES = {"moran": "Moran's I", "geary": "Geary's c", "contiguity": "contiguity ratio"}
 
 
@@ -28,14 +26,61 @@ class Diagnosis:
     """``graph``, ``features``, ``both``, ``neither`` or ``unsure``."""
     explanation: str
     accuracies: pd.DataFrame
-    """Cross-validated, with 90% intervals, for the baseline, the graph, the features and both."""
+    """Cross-validated, with 90% intervals, for the baseline, the graph, the features and both. The first
+    column is ``accuracy``, ``micro_f1`` (tags), ``r2`` or, for a sought class, ``average_precision``."""
     indices: pd.DataFrame
-    """Each index of autocorrelation for each class and numeric column."""
+    """Each index of autocorrelation for each class or tag, or the number, and for each numeric column."""
     mixing: pd.DataFrame
-    """The share of the row class's links to labelled nodes that ends in the column class."""
-    profile: StructuralProfile
-    measures: pd.DataFrame | None
+    """The share of the row class's links to labelled nodes that ends in the column class. Tags, and five
+    ranges of a number, stand in for classes."""
     warnings: list[str]
+    tables: pd.DataFrame
+    """For each other ``table``: the score ``without`` it, the ``gain`` from it, and whether it ``helps``."""
+    link_counts: "pd.Series[float]"
+    """For each row of ``mixing``, the weight of the links that it rests on."""
+    network: Network
+    labels: Target
+    likely_leaks: list[str]
+
+    @property
+    def kind(self) -> str:
+        """Of the labels: ``classes``, ``tags`` or ``numbers``."""
+        return self.labels.kind
+
+    @property
+    def profile(self) -> StructuralProfile:
+        """Of the direct links, as ``measures`` is."""
+        return structural_profile(self.network)
+
+    @cached_property
+    def measures(self) -> pd.DataFrame | None:
+        return measures_by_class(self.network, self.labels) if len(self.labels) else None
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.accuracies.columns[0]]
+
+    @property
+    def source_names(self) -> dict[str, str]:
+        """What each row of ``accuracies`` is called."""
+        alone = {"features": "features alone", "graph": "links alone"}
+        baseline = "a random order" if "average_precision" in self.accuracies else _BASELINES[self.kind]
+        return {"baseline": baseline, **alone, "both": "both"}
+
+    @property
+    def on_tables(self) -> str:
+        """Which tables help, in a sentence or two."""
+        helps = self.tables["helps"].to_numpy(bool)
+        useful, others = (", ".join(self.tables["table"][mask]) for mask in (helps, ~helps))
+        if not useful:
+            return "No one table adds anything clear to all the rest." * bool(others)
+        return f"Tables that help: {useful}." + f" Adding nothing clear to the rest: {others}." * bool(others)
+
+    def most_linked(self, count: int) -> pd.DataFrame:
+        """The rows of ``mixing`` that rest on the most links, in their own order."""
+        weights = self.link_counts.to_numpy()
+        rows = np.argsort(-weights, kind="stable")[:count]
+        return self.mixing.iloc[np.sort(rows[weights[rows] > 0])]
 
     def to_frame(self) -> pd.DataFrame:
         return self.indices.copy()
@@ -49,6 +94,7 @@ class Diagnosis:
             "explanation": self.explanation,
             "warnings": self.warnings,
             "accuracies": plain(self.accuracies, "index"),
+            "tables": plain(self.tables, "records"),
             "indices": plain(self.indices, "records"),
             "mixing": plain(self.mixing, "split"),
             "profile": self.profile.summary(),
@@ -57,24 +103,31 @@ class Diagnosis:
     def __repr__(self) -> str:
         parts = [[f"Verdict: {self.verdict}. {self.explanation}", *self.warnings], self._accuracies()]
         parts += [
-            self._indices("class"),
-            self._indices("column"),
+            self._tables(),
+            *map(self._indices, self.indices["kind"].unique()),
             self._mixing(),
-            [str(self.profile)] * bool(self.profile.edges),
+            [str(self.profile)] if self.network.edge_count else [],
         ]
         return "\n\n".join("\n".join(lines) for lines in parts if len(lines))
 
     def _accuracies(self) -> list[str]:
+        shown, names = self.metric.shown, self.source_names
         rows = [
-            f"  {_SOURCES[str(name)]:16} {row['accuracy']:6.1%}  ({row['low']:.1%} to {row['high']:.1%})"
-            for name, row in self.accuracies.iterrows()
+            f"  {names[name]:19} {shown(score):>6}  ({shown(low)} to {shown(high)})"
+            for name, score, low, high in self.accuracies.itertuples()
         ]
-        return ["Cross-validated accuracy (90% interval):", *rows] if rows else []
+        return [f"Cross-validated {self.metric.name} (90% interval):", *rows] if rows else []
+
+    def _tables(self) -> list[str]:
+        width = max(map(len, self.tables["table"]), default=0)
+        rows = [
+            f"  without {table:{width}}  {self.metric.shown(without):>6}"
+            for table, without, *_ in self.tables.itertuples(index=False)
+        ]
+        return [self.on_tables, *rows] if rows else []
 
     def _indices(self, kind: str) -> list[str]:
         rows = self.indices[self.indices["kind"] == kind]
-        if not len(rows):
-            return []
         names = rows["variable"].unique()
         width = max(len(name) for name in [_CHANCE, *names[:_MOST_ROWS]])
         lines = [
@@ -93,9 +146,11 @@ class Diagnosis:
     def _mixing(self) -> list[str]:
         rows = [
             f"  {name}: " + ", ".join(f"{share:.0%} {to}" for to, share in row[row > 0].nlargest(3).items())
-            for name, row in self.mixing.dropna().head(_MOST_ROWS).iterrows()
+            for name, row in self.most_linked(_MOST_ROWS).iterrows()
         ]
-        return ["Where each class's links to labelled nodes lead:", *rows] if rows else []
+        more = len(self.mixing.dropna()) - len(rows)
+        rows += [f"  and {more:,} more"] * (more > 0)
+        return [f"Where each {NOUNS[self.kind][0]}'s links to labelled nodes lead:", *rows] if rows else []
 
 
 def _cell(row: "pd.Series[Any]") -> str:
@@ -103,9 +158,11 @@ def _cell(row: "pd.Series[Any]") -> str:
     return f"{row['value']:5.2f}{'*' if row['p_value'] < 0.05 else ' '}{interval}"
 
 
-def class_mixing(network: Network, labels: Labels) -> pd.DataFrame:
-    """Which classes link to which, following the arcs if they have a direction. NaN without any link."""
-    shape = len(network), labels.class_count
-    members = sp.csr_array((np.ones(len(labels)), (labels.nodes, labels.codes)), shape)
-    weights = pd.DataFrame((members.T @ network.arcs @ members).toarray(), labels.classes, labels.classes)
-    return weights.div(weights.sum(axis=1), axis=0)
+def class_mixing(network: Network, labels: Target) -> tuple[pd.DataFrame, "pd.Series[float]"]:
+    """Which classes link to which, along the arcs if they have a direction; and each row's weight of links.
+
+    A row without any link is NaN.
+    """
+    (names, members), arcs = Groups.of(labels), network.arcs[labels.nodes][:, labels.nodes]
+    totals = pd.Series(members.T @ arcs.sum(axis=1), names, float)
+    return pd.DataFrame((members.T @ arcs @ members).toarray(), names, names).div(totals, axis=0), totals

@@ -10,7 +10,7 @@ from nodewise.compute.types import Array
 _FEWEST_RECENT_LABELS = 15
 _RECENT_SHARE = 0.25
 _SETTLED_BELOW = 0.02
-_USUAL_ANSWER = {
+USUAL_ANSWER = {
     "classes": "always answering the commonest class",
     "tags": "giving every node the commonest tags",
     "numbers": "always answering the mean",
@@ -66,7 +66,7 @@ def trend(stages: list[Stage], added: int, unlabelled: Array, kind: str = "class
         f"and the estimate went from {then.score:{style}} to {now.score:{style}}."
     )
     if not now.beats_baseline:
-        return Trend(f"The model is no better yet than {_USUAL_ANSWER[kind]}.", evidence)
+        return Trend(f"The model is no better yet than {USUAL_ANSWER[kind]}.", evidence)
     if changed < _SETTLED_BELOW:
         return Trend("The predictions have settled: more labels now change little.", evidence)
     if now.score > then.score + 0.01:

@@ -7,24 +7,24 @@ from pathlib import Path
 
 import jinja2
 
-from nodewise.api.predictions.of_classes import ClassPrediction
 from nodewise.errors import InputError
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.simulation import Simulation
 from nodewise.insight.diagnosis import Diagnosis
 from nodewise.io.write.atomic import atomic_path
+from nodewise.report.estimate import AnyPrediction
 from nodewise.report.pages.comparison import comparison_page
 from nodewise.report.pages.diagnosis import diagnosis_page
-from nodewise.report.pages.parts import Page
-from nodewise.report.pages.prediction import prediction_page
+from nodewise.report.pages.parts import Page, is_unbroken
+from nodewise.report.pages.predictions.page import prediction_page
 from nodewise.report.pages.simulation import simulation_page
 from nodewise.report.plots.canvas import Plot
 
 
 def write_report(
-    result: ClassPrediction | Diagnosis | Comparison | Simulation, path: str | PathLike[str]
+    result: AnyPrediction | Diagnosis | Comparison | Simulation, path: str | PathLike[str]
 ) -> None:
-    """Write the result of ``classify``, ``diagnose``, ``compare`` or ``simulate`` as an HTML page."""
+    """Write what ``classify``, ``regress``, ``diagnose``, ``compare`` or ``simulate`` gave as a web page."""
     if Path(path).suffix.casefold() not in (".html", ".htm"):
         raise InputError(f"{path}: a report is a web page. Give it a name that ends in .html.")
     templates = jinja2.Environment(
@@ -35,6 +35,7 @@ def write_report(
         lstrip_blocks=True,
     )
     templates.filters["image"] = _image
+    templates.tests["unbroken"] = is_unbroken
     text = templates.get_template("report.html").render(
         page=_page(result), summary=str(result), version=version("nodewise")
     )
@@ -43,9 +44,9 @@ def write_report(
 
 
 def _page(result: object) -> Page:
+    if isinstance(result, AnyPrediction):
+        return prediction_page(result)
     match result:
-        case ClassPrediction():
-            return prediction_page(result)
         case Diagnosis():
             return diagnosis_page(result)
         case Comparison():
@@ -53,7 +54,8 @@ def _page(result: object) -> Page:
         case Simulation():
             return simulation_page(result)
     raise InputError(
-        f"A report needs the result of classify, diagnose, compare or simulate, not {type(result).__name__}."
+        f"A report needs the result of classify, regress, diagnose, compare or simulate, "
+        f"not {type(result).__name__}."
     )
 
 

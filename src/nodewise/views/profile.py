@@ -17,6 +17,7 @@ from nodewise.views.measures import clustering
 from nodewise.views.paths import affordable_sources, paths
 
 GROUPS = {1: "small-world", 2: "connected, with modest clustering", 3: "sparse and fragmented"}
+_MOSTLY = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ class StructuralProfile:
         """The paper's group: a key of ``GROUPS``."""
         if self.clustering > 0.3:
             return 1
-        return 3 if self.clustering < 0.05 and self.largest_component < 2 / 3 else 2
+        return 3 if self.clustering < 0.05 and self.largest_component < _MOSTLY else 2
 
     @property
     def group_name(self) -> str:
-        return GROUPS[self.group]
+        if self.group != 2 or self.components == 1:
+            return GROUPS[self.group]
+        parts = "fragmented" if self.largest_component < _MOSTLY else "mostly connected"
+        return GROUPS[2].replace("connected", parts)
 
     @property
     def selection(self) -> str:

@@ -102,6 +102,11 @@ class ClassPrediction(Prediction[Labels]):
 
     def _findings(self) -> list[str]:
         facts, lines = self.summary(), []
+        if self.ranking is not None:
+            name = self.ranking.positive
+            flagged = f"Flagged {counted(self._tally['by_class'][str(name)], 'node')} as {name}"
+            lines.append(f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.")
+            lines.append(str(self.ranking))
         if len(self.classes) == 1:
             lines.append(
                 f"Every label is {self.classes[0]}, so every node gets it. "
@@ -114,33 +119,28 @@ class ClassPrediction(Prediction[Labels]):
             )
         elif not self._only_positives:
             lines.append(str(self.assessment))
-        lines += self._on_rare_classes()
         if self.decisions.sets is not None:
             lines.append(f"Prediction sets have {facts['sets']['mean_size']:.2f} classes on average.")
             lines.append(str(self.decisions.sets))
-        if self.precision is not None:
-            share = f"{self._tally['accepted']:,} of {self._tally['nodes']:,} predictions"
-            why = (
-                ""
-                if self._tally["accepted"] or self.question.screening.hindsight
-                else " The labels that are like those nodes are too few or too often missed to show it."
-            )
-            lines.append(f"{share} can be accepted at {percent(self.precision)} precision.{why}")
+        if self.precision is not None and self._tally["accepted"]:
+            lines.append(self._on_acceptance(self.precision))
         return lines
 
-    def _on_rare_classes(self) -> list[str]:
-        by_class = self._tally["by_class"]
-        if self.ranking is not None:
-            name = self.ranking.positive
-            flagged = f"Flagged {counted(by_class[str(name)], 'node')} as {name}"
-            return [
-                f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.",
-                str(self.ranking),
-            ]
-        missing = [name for name, count in by_class.items() if not count]
-        if not missing or not self._tally["nodes"]:
+    def _on_acceptance(self, precision: float) -> str:
+        share = f"{self._tally['accepted']:,} of {self._tally['nodes']:,} predictions"
+        return f"{share} can be accepted at {percent(precision)} precision."
+
+    def _cautions(self) -> list[str]:
+        if not self._tally["nodes"]:
             return []
-        names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if len(missing) > 5 else "")
-        return [
-            f"No node was predicted as {names}. To look for a rare class, name it with {option('positive')}."
-        ]
+        lines, missing = [], [name for name, count in self._tally["by_class"].items() if not count]
+        if missing and self.ranking is None:
+            names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if len(missing) > 5 else "")
+            lines.append(
+                f"No node was predicted as {names}. "
+                f"To look for a rare class, name it with {option('positive')}."
+            )
+        if self.precision is not None and not self._tally["accepted"]:
+            why = " The labels that are like those nodes are too few or too often missed to show it."
+            lines.append(self._on_acceptance(self.precision) + why * (not self.question.screening.hindsight))
+        return lines

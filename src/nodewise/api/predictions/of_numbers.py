@@ -44,14 +44,23 @@ class NumberPrediction(Prediction[Numbers]):
         if self.given.is_constant:
             return [f"Every label is {amount(self.given.values[0])}, so every node gets it."]
         assessment, widths = self.assessment, np.diff(self.assessment.answers[:, 1:], axis=1)
-        typical = f" A typical one is {amount(float(np.median(widths)))} wide." if len(widths) else ""
-        if len(assessment.labels) < 2 / (1 - self.coverage) - 1:
-            promise = f"The labels are too few to show that {percent(self.coverage)} of the intervals hold."
-        else:
-            whose = " of nodes that are like the labelled ones" if assessment.at_risk else ""
-            share = percent(self.coverage) + " or more" * self.given.scale.whole  # their ends are included
-            promise = f"About {share} of the intervals{whose} hold the true value."
-        return [str(assessment), promise + typical]
+        typical = f" A typical interval is {amount(float(np.median(widths)))} wide." if len(widths) else ""
+        return [str(assessment), (self.promise + typical).strip()]
+
+    @property
+    def promise(self) -> str:
+        """How often the intervals hold, if the labels are enough to say."""
+        if len(self.assessment.labels) < 2 / (1 - self.coverage) - 1:
+            return ""
+        whose = " of nodes that are like the labelled ones" if self.assessment.at_risk else ""
+        share = percent(self.coverage) + " or more" * self.given.scale.whole  # their ends are included
+        return f"About {share} of the intervals{whose} hold the true value."
+
+    def _cautions(self) -> list[str]:
+        if self.given.is_constant:
+            return []
+        too_few = f"The labels are too few to show that {percent(self.coverage)} of the intervals hold."
+        return [too_few] * (not self.promise) + self.assessment.on_an_outlier()
 
 
 def _tabulate(ids: Any, answers: Array, sources: Array) -> pd.DataFrame:

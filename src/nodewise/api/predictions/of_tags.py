@@ -13,6 +13,7 @@ from nodewise.data import Tags
 from nodewise.errors import InputError
 from nodewise.insight.candidates import chances_of_missing_tags
 from nodewise.validation.estimates.of_tags import TagAssessment
+from nodewise.validation.estimates.ranking import Ranking, judge_ranking
 from nodewise.validation.scores import chosen_tags
 
 _LIKELIEST = 5
@@ -81,6 +82,16 @@ class TagPrediction(Prediction[Tags]):
         return pd.concat(frames, ignore_index=True)
 
     @cached_property
+    def ranking(self) -> Ranking | None:
+        """How good the ranking by the sought tag is, if there is one."""
+        if (tag := self.question.positive) is None:
+            return None
+        tried, wanted = self.assessment, self.sources != "given"
+        to_predict = self._local[wanted if self.network.only is None else wanted & self.network.only, tag]
+        held_out = tried.answers[:, tag], tried.labels.values[:, tag]
+        return judge_ranking(self.classes[tag], to_predict, *held_out, threshold=tried.threshold)
+
+    @cached_property
     def _of_labelled(self) -> Array:
         return chances_of_missing_tags(self.given, self.model.held_out(self.question.network, every=True))
 
@@ -90,13 +101,22 @@ class TagPrediction(Prediction[Tags]):
         return partial(_tabulate, self.classes, choice, self.question.positive)
 
     def summary(self) -> dict[str, Any]:
-        return super().summary() | self.assessment.summary()
+        ranking = {} if self.ranking is None else {"ranking": self.ranking.summary()}
+        return super().summary() | self.assessment.summary() | ranking
+
+    @property
+    def rule(self) -> str:
+        """How probabilities become tags."""
+        likeliest = ", and at least its likeliest" * self.assessment.at_least_one
+        return (
+            f"A node gets the tags with a probability of {self.assessment.threshold:.2g} or more{likeliest}."
+        )
 
     def _findings(self) -> list[str]:
-        likeliest = ", and at least its likeliest" * self.assessment.at_least_one
         return [
+            *([] if self.ranking is None else [str(self.ranking)]),
             str(self.assessment),
-            f"A node gets the tags with a probability of {self.assessment.threshold:.2g} or more{likeliest}.",
+            self.rule,
         ]
 
 

@@ -57,6 +57,21 @@ class Prediction(ABC, Generic[Kind]):
         """What is amiss with the labels: leaks, duplicates, and how they differ from the other nodes."""
         return self.question.screening.warnings
 
+    @property
+    def cautions(self) -> list[str]:
+        """``warnings``, and all else in the summary that limits the use of the answers."""
+        usual = {"classes": "class frequencies", "tags": "tags' frequencies", "numbers": "mean"}
+        prior = self._counts[1]
+        unknown = (
+            f"Nothing is known about {counted(prior, 'node')}: no label can be reached from there, and no "
+            f"column helps. Such nodes get the {usual[self.given.kind]}."
+        )
+        return [*self.warnings, *[unknown] * bool(prior), *self._cautions()]
+
+    def _cautions(self) -> list[str]:
+        """Those that depend on the kind of target."""
+        return []
+
     @cached_property
     def sources(self) -> Array:
         """``given``, ``predicted`` or ``prior`` for each node."""
@@ -146,15 +161,10 @@ class Prediction(ABC, Generic[Kind]):
         chosen = ", ".join(f"{name} {_short(value)}" for name, value in self.parameters.items())
         basis = counted(len(self.given), "label") if len(self.given) else "the classes' names alone"
         opening = f"Predicted {counted(predicted, 'node')} from {basis}"
-        lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else "."), *self.warnings]
+        lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else "."), *self.cautions]
         if paths := list(self.model.predictor.paths.items())[:_PATHS_NAMED]:
             listed = "; ".join(f"{path} {share:.0%}" for path, share in paths)
             lines.append(f"Paths with the most weight: {listed}. `diagnose` tests which tables help.")
-        if prior:
-            usual = {"classes": "class frequencies", "tags": "tags' frequencies", "numbers": "mean"}[
-                self.given.kind
-            ]
-            lines.append(f"Nothing is known about {prior:,} more: they get the {usual}.")
         return "\n".join([*lines, *self._findings()])
 
     def _on_nothing_to_predict(self) -> list[str]:

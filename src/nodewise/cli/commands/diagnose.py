@@ -19,6 +19,7 @@ from nodewise.cli.options import positive_option
     help="For each index's test.  [default: 999; 199 above a million edges]",
 )
 @click.option("-o", "--output", metavar="OUT", help="Write the table of indices.")
+@click.option("--order", metavar="LOW,...,HIGH", help="The classes in order, if they are steps of a scale.")
 @positive_option
 @report_option
 @data_options
@@ -27,6 +28,7 @@ def command(
     columns: tuple[str, ...],
     permutations: int | None,
     positive: str | None,
+    order: str | None,
     output: str | None,
     report: str | None,
 ) -> None:
@@ -35,7 +37,12 @@ def command(
 
     data.check_output(output)
     diagnosis = diagnose(
-        *data.load(), columns=columns or None, permutations=permutations, positive=positive, seed=data.seed
+        *data.load(),
+        columns=columns or None,
+        permutations=permutations,
+        positive=positive,
+        order=order,
+        seed=data.seed,
     )
     if output:
         data.write(diagnosis.to_frame(), output)

@@ -3,9 +3,10 @@
 from nodewise.evaluation.comparison import Comparison
 from nodewise.evaluation.metrics import METRICS
 from nodewise.evaluation.references import SUMMARIES
+from nodewise.io.tables.cells import counted
 from nodewise.methods.registry import METHODS
 from nodewise.report import plots
-from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section, counted, table_of
+from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section, table_of
 
 _MOST_NAMED = 4
 

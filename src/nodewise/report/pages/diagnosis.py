@@ -4,24 +4,18 @@ from typing import Any
 
 import pandas as pd
 
+from nodewise.evaluation.groups import NOUNS
 from nodewise.insight.diagnosis import Diagnosis
 from nodewise.report import plots
 from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section
-from nodewise.report.plots.canvas import MOST_ROWS
 from nodewise.report.plots.diagnosis import INDICES, measure_title
 
 _HEADLINES = {
     "graph": "The links carry the signal",
     "features": "The features carry the signal",
     "both": "The links and the features both carry signal",
-    "neither": "Neither the links nor the features predict the classes",
-    "unsure": "It is too early to tell what predicts the classes",
-}
-_ACCURACIES = {
-    "both": "accuracy from links and features",
-    "graph": "from the links alone",
-    "features": "from the features alone",
-    "baseline": "from always answering the commonest class",
+    "neither": "Neither the links nor the features predict the {}",
+    "unsure": "It is too early to tell what predicts the {}",
 }
 _MEANINGS = {
     "indegree": "How many links a node has, or receives.",
@@ -35,49 +29,54 @@ _MEANINGS = {
 
 
 def diagnosis_page(diagnosis: Diagnosis) -> Page:
-    found = diagnosis.accuracies["accuracy"].dropna()
+    scores, metric = diagnosis.accuracies.iloc[:, 0].dropna(), diagnosis.metric
     figures = [
-        Figure(f"{found[source]:.0%}", meaning) for source, meaning in _ACCURACIES.items() if source in found
+        Figure(metric.rounded(scores[source]), f"{metric.name} from {name}")
+        for source, name in reversed(diagnosis.source_names.items())
+        if source in scores
     ]
-    sections = [
-        signal_section(diagnosis),
-        _likeness(diagnosis),
-        _shape(diagnosis),
-        _positions(diagnosis),
-    ]
-    return Page(
-        "Diagnosis",
-        _HEADLINES[diagnosis.verdict],
-        diagnosis.explanation,
-        figures,
-        diagnosis.warnings,
-        sections,
-    )
+    headline = _HEADLINES[diagnosis.verdict].format(diagnosis.kind)
+    if diagnosis.likely_leaks and diagnosis.verdict in ("features", "both"):
+        headline = "The features' signal may come from a leak"
+    sections = [signal_section(diagnosis), _likeness(diagnosis)]
+    sections += [_shape(diagnosis), _positions(diagnosis)] if diagnosis.network.edge_count else []
+    lead = f"{diagnosis.explanation} {diagnosis.on_tables}".strip()
+    return Page("Diagnosis", headline, lead, figures, diagnosis.warnings, sections, network=diagnosis.network)
 
 
 def signal_section(diagnosis: Diagnosis, lead: str = "") -> Section:
-    panels = []
+    panels, (noun, nouns), metric = [], NOUNS[diagnosis.kind], diagnosis.metric
     if len(diagnosis.accuracies):
+        others = ", and what other tables add to them" * bool(len(diagnosis.tables))
         reading = (
-            "Features are the nodes' own columns. A source helps when its bar clearly passes the grey one; "
-            "the thin lines show the uncertainty."
+            f"Features are the nodes' own columns{others}. "
+            "A source helps when its bar clearly passes the first; the thin lines show the uncertainty."
         )
         panels.append(Panel("Links against features", reading, plots.graph_against_features(diagnosis)))
-    if len(diagnosis.mixing) > 1 and diagnosis.mixing.sum().sum() > 0:
-        reading = "Among labelled nodes. A dark diagonal means that linked nodes are alike."
-        reading += f" These are the {MOST_ROWS} most linked classes." * (len(diagnosis.mixing) > MOST_ROWS)
-        panels.append(Panel("Which classes link to which?", reading, plots.mixing(diagnosis)))
-    return Section("What predicts the classes", panels, lead)
+    if len(diagnosis.tables):
+        rows = [
+            [table, metric.rounded(without), "yes" if helps else "not clearly"]
+            for table, without, _, helps in diagnosis.tables.itertuples(index=False)
+        ]
+        reading = "The model was fitted again without each table, and without all that is reached through it."
+        table = PageTable(["Table", f"{metric.title} without it", "Helps"], rows)
+        panels.append(Panel("Which tables help?", reading, table=table))
+    if len(diagnosis.mixing) > 1 and diagnosis.link_counts.any():
+        reading = f"Among labelled nodes. A dark diagonal means that linked nodes are of one {noun}."
+        panels.append(Panel(f"Which {nouns} link to which?", reading, plots.mixing(diagnosis)))
+    return Section(f"What predicts the {diagnosis.kind}", panels, lead)
 
 
 def _likeness(diagnosis: Diagnosis) -> Section:
-    indices = diagnosis.indices.dropna(subset="value")
+    indices, (noun, nouns) = diagnosis.indices.dropna(subset="value"), NOUNS[diagnosis.kind]
+    similar = "Right of the dashed line, linked nodes have similar values."
     readings = {
-        "class": (
-            "By class",
-            "Right of the dashed line, a class's nodes link to each other. Left, they avoid it.",
+        noun: (
+            f"By {noun}",
+            f"Right of the dashed line, a {noun}'s nodes link to each other. Left, they avoid it.",
         ),
-        "column": ("By numeric column", "Right of the dashed line, linked nodes have similar values."),
+        "target": ("The number to predict", similar),
+        "column": ("By numeric column", similar),
     }
     panels = [
         Panel(title, reading, plots.autocorrelation(diagnosis, kind=kind))
@@ -94,7 +93,9 @@ def _likeness(diagnosis: Diagnosis) -> Section:
             "Each with its 90% interval; * marks what chance gives less than once in twenty times. Linked "
             "nodes are alike when Moran's I is high and the other two are low."
         )
-        table = PageTable(["Class or column", *INDICES.values()], rows)
+        if 0 < (measured := indices[indices["kind"] == noun]["variable"].nunique()) < len(diagnosis.mixing):
+            reading += f" These are {measured} of {len(diagnosis.mixing):,} {nouns}, the largest."
+        table = PageTable(["Variable", *INDICES.values()], rows)
         panels.append(Panel("The indices in full", reading, table=table, wide=True))
     return Section("Are linked nodes alike?", panels)
 
@@ -121,14 +122,15 @@ def _shape(diagnosis: Diagnosis) -> Section:
 def _positions(diagnosis: Diagnosis) -> Section:
     if diagnosis.measures is None or diagnosis.measures["class"].nunique() < 2:
         return Section("", [])
-    repeats = () if diagnosis.profile.directed else ("outdegree", "authority")
+    noun = NOUNS[diagnosis.kind][0]
+    repeats = () if diagnosis.network.directed else ("outdegree", "authority")
     panels = [
         Panel(measure_title(diagnosis, name), _MEANINGS[name], plots.measure_by_class(diagnosis, name))
         for name in diagnosis.measures["measure"].unique()
         if name not in repeats
     ]
-    lead = "The dot is a class's median, and the bar its middle half."
-    return Section("Where each class sits in the network", panels, lead)
+    lead = f"The dot is a {noun}'s median, and the bar its middle half."
+    return Section(f"Where each {noun} sits in the network", panels, lead)
 
 
 def _index_cell(row: "pd.Series[Any]") -> str:

@@ -3,8 +3,9 @@
 from nodewise.evaluation.groups import NOUNS
 from nodewise.evaluation.metrics import MAIN_METRIC, METRICS
 from nodewise.evaluation.simulation import Simulation
+from nodewise.io.tables.cells import counted
 from nodewise.report import plots
-from nodewise.report.pages.parts import Figure, Page, Panel, Section, counted, table_of
+from nodewise.report.pages.parts import Figure, Page, Panel, Section, table_of
 from nodewise.report.plots.simulation import mean_gains
 
 _NEEDED = {

@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
@@ -130,6 +130,17 @@ def class_colours(sizes: Array) -> list[str]:
     """A colour for each class, from the largest down. Where they run out, the rest are grey."""
     coloured = dict(zip(np.argsort(-sizes, kind="stable").tolist(), CLASS_COLOURS, strict=False))
     return [coloured.get(code, FAINT) for code in range(len(sizes))]
+
+
+def scale_colours(count: int) -> list[str]:
+    """From light to dark, for steps that have an order."""
+    return [to_hex(colour) for colour in mpl.colormaps["viridis_r"](np.linspace(0.04, 0.96, count))]
+
+
+def say_cut(axes: Axes, shown: int, total: int, nouns: str, which: str) -> None:
+    """Own up, in the plot itself, to showing only some rows."""
+    if shown < total:
+        axes.figure.suptitle(f"{shown} of {total:,} {nouns}: {which}", size=9.5, color=SOFT)
 
 
 def largest(sizes: Array, count: int = MOST_ROWS) -> Array:

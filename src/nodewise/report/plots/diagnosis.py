@@ -3,48 +3,59 @@
 import numpy as np
 
 from nodewise.errors import InputError, did_you_mean
+from nodewise.evaluation.groups import NOUNS
 from nodewise.insight.diagnosis import Diagnosis
 from nodewise.report.palette import ACCENT, FAINT, INK, SOFT
-from nodewise.report.plots.canvas import MOST_ROWS, Plot, in_percent, largest, row_canvas, share_matrix
+from nodewise.report.plots.canvas import (
+    MOST_ROWS,
+    Plot,
+    largest,
+    row_canvas,
+    say_cut,
+    score_axis,
+    share_matrix,
+)
 from nodewise.views.measures import MEASURES
 
-_SOURCES = {
-    "baseline": "Commonest class",
-    "features": "Features alone",
-    "graph": "Links alone",
-    "both": "Both",
-}
 INDICES = {"moran": "Moran's I", "geary": "Geary's c", "contiguity": "Contiguity ratio"}
 
 
 def graph_against_features(diagnosis: Diagnosis) -> Plot:
-    """Cross-validated accuracy from the links, the columns and both, with intervals."""
-    rows = diagnosis.accuracies.reindex(list(_SOURCES)).dropna(subset="accuracy")
-    places = np.arange(len(rows))
-    with row_canvas([_SOURCES[source] for source in rows.index], pitch=0.58) as (figure, axes):
-        colours = [FAINT if source == "baseline" else ACCENT for source in rows.index]
-        axes.barh(places, rows["accuracy"], 0.56, color=colours)
+    """The cross-validated score from the links, the columns and both, with intervals."""
+    names, metric = diagnosis.source_names, diagnosis.metric
+    rows = diagnosis.accuracies.reindex(list(names)).dropna(how="all")
+    places, scores = np.arange(len(rows)), rows.iloc[:, 0]
+    with row_canvas([names[source].capitalize() for source in rows.index], pitch=0.58) as (figure, axes):
+        axes.barh(
+            places, scores, 0.56, color=[FAINT if name == "baseline" else ACCENT for name in rows.index]
+        )
         axes.hlines(places, rows["low"], rows["high"], color=INK, linewidth=1.4)
-        for place, (accuracy, end) in enumerate(zip(rows["accuracy"], rows.max(axis=1), strict=True)):
-            axes.text(end + 0.02, place, f"{accuracy:.0%}", va="center", weight="bold")
-        axes.set(xlim=(0, 1), xlabel="Accuracy on held-out labels")
-        in_percent(axes.xaxis)
+        for place, (score, end) in enumerate(zip(scores, rows.max(axis=1), strict=True)):
+            axes.text(max(end, 0) + 0.02, place, metric.rounded(score), va="center", weight="bold")
+        axes.set_xlim(np.clip(np.nanmin(rows.to_numpy(float)), -0.5, 0), 1)
+        score_axis(axes.xaxis, metric)
+        axes.set_xlabel(f"{metric.title} on held-out labels")
     return figure
 
 
 def mixing(diagnosis: Diagnosis) -> Plot:
-    """For each class, the shares of its links that lead to each class."""
+    """For each of the most linked classes, tags or ranges, the shares of its links that lead to each."""
     shares = diagnosis.mixing.fillna(0)
-    shown = largest(shares.sum().to_numpy())
-    return share_matrix(shares.to_numpy()[np.ix_(shown, shown)], shares.index[shown], "Links from", "Lead to")
+    shown = largest(diagnosis.link_counts.to_numpy())
+    figure = share_matrix(
+        shares.to_numpy()[np.ix_(shown, shown)], shares.index[shown], "Links from", "Lead to"
+    )
+    say_cut(figure.axes[0], len(shown), len(shares), NOUNS[diagnosis.kind][1], "the most linked")
+    return figure
 
 
-def autocorrelation(diagnosis: Diagnosis, index: str = "moran", kind: str = "class") -> Plot:
-    """An ``index`` (moran, geary or contiguity) of each class or column, beside its value by chance."""
+def autocorrelation(diagnosis: Diagnosis, index: str = "moran", kind: str | None = None) -> Plot:
+    """An ``index`` (moran, geary or contiguity) of each class, tag or ``column``, beside chance's."""
     if index not in INDICES:
         raise InputError(f"There is no index {index!r}. {did_you_mean(index, INDICES)}")
-    rows = diagnosis.indices.query("kind == @kind").dropna(subset="value")
-    rows = rows[rows["index"] == index]
+    rows, of_columns = diagnosis.indices.dropna(subset="value"), kind == "column"
+    rows = rows[(rows["index"] == index) & ((rows["kind"] == "column") == of_columns)]
+    total = len(rows) if of_columns or diagnosis.kind == "numbers" else len(diagnosis.mixing)
     rows = rows.iloc[largest((rows["value"] - rows["expected"]).abs().to_numpy())]
     places = np.arange(len(rows))
     with row_canvas(rows["variable"].tolist(), pitch=0.32 if len(rows) > 5 else 0.5) as (figure, axes):
@@ -52,6 +63,8 @@ def autocorrelation(diagnosis: Diagnosis, index: str = "moran", kind: str = "cla
         axes.plot(rows["value"], places, "o", color=ACCENT)
         axes.vlines(rows["expected"], places - 0.5, places + 0.5, color=SOFT, linestyle="--", linewidth=1)
         axes.set_xlabel(f"{INDICES[index]} (dashed: by chance)")
+        nouns = "columns" if of_columns else NOUNS[diagnosis.kind][1]
+        say_cut(axes, len(rows), total, nouns, "the farthest from chance")
     return figure
 
 
@@ -69,10 +82,13 @@ def measure_by_class(diagnosis: Diagnosis, measure: str = "pagerank") -> Plot:
         axes.plot(rows["median"], places, "o", color=ACCENT)
         axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel(measure_title(diagnosis, measure))
+        say_cut(
+            axes, len(rows), len(diagnosis.mixing), NOUNS[diagnosis.kind][1], "those with the most labels"
+        )
     return figure
 
 
 def measure_title(diagnosis: Diagnosis, measure: str) -> str:
     title = MEASURES[measure].title
-    title = title if diagnosis.profile.directed else title.removeprefix("in-").removeprefix("out-")
+    title = title if diagnosis.network.directed else title.removeprefix("in-").removeprefix("out-")
     return title[0].upper() + title[1:]

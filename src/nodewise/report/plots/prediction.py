@@ -3,49 +3,52 @@
 import numpy as np
 import pandas as pd
 
-from nodewise.api.classify import classify
 from nodewise.api.predictions.of_classes import ClassPrediction
+from nodewise.api.predictions.of_tags import TagPrediction
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Origin
+from nodewise.insight.curve import Curve
 from nodewise.methods.base import Method
-from nodewise.methods.model import Source
-from nodewise.progress import track
+from nodewise.report.estimate import AnyPrediction, Estimate, curve_of, to_predict
 from nodewise.report.palette import ACCENT, FAINT, SOFT, WARN
 from nodewise.report.plots.canvas import (
+    MOST_ROWS,
     Plot,
     by_labels,
     canvas,
     caption,
+    captions,
     in_percent,
     largest,
     row_canvas,
+    say_cut,
+    score_axis,
     share_matrix,
 )
 from nodewise.validation.metrics import wilson_interval
 
-_LABELS_A_BIN = 20
-_SHARES_OF_LABELS = (1 / 8, 1 / 4, 1 / 2)
-_FEWEST_LABELS = 4
-
-
-def to_predict(prediction: ClassPrediction) -> Array:
-    """The positions of the nodes that were asked for."""
-    only = prediction.network.only
-    return np.flatnonzero((prediction.answers.sources != Source.GIVEN) & (True if only is None else only))
+_LABELS_A_BIN, _MOST_BINS = 20, 8
 
 
 def confusion(prediction: ClassPrediction) -> Plot:
     """What the held-out labels of each of the largest classes were taken for."""
     counts = prediction.assessment.confusion
-    shown = largest(counts.sum(axis=1))
+    sought = np.arange(len(counts)) == prediction.question.positive
+    shown = largest(np.where(sought, np.inf, counts.sum(axis=1)))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return share_matrix(shares[np.ix_(shown, shown)], prediction.classes[shown], "True class", "Predicted as")
+    figure = share_matrix(
+        shares[np.ix_(shown, shown)], prediction.classes[shown], "True class", "Predicted as"
+    )
+    say_cut(figure.axes[0], len(shown), len(counts), "classes", "those with the most labels")
+    return figure
 
 
-def reliability(prediction: ClassPrediction) -> Plot:
+def reliability(prediction: ClassPrediction | TagPrediction) -> Plot:
     """Stated confidence against the share that was right, on held-out labels, with 90% intervals."""
-    assessment = prediction.assessment
-    stated, right, sizes = assessment.reliability(int(np.clip(len(assessment.labels) // _LABELS_A_BIN, 1, 8)))
+    bins = int(np.clip(len(prediction.assessment.labels) // _LABELS_A_BIN, 1, _MOST_BINS))
+    if isinstance(prediction, TagPrediction):
+        stated, right, sizes = _tags_by_probability(prediction, max(bins, 2))
+    else:
+        stated, right, sizes = prediction.assessment.reliability(bins)
     low, high = wilson_interval(right, sizes)
     start = np.floor(10 * min(stated.min(initial=0.5), np.min(low, initial=0.5))) / 10
     with canvas() as (figure, axes):
@@ -57,6 +60,28 @@ def reliability(prediction: ClassPrediction) -> Plot:
         axes.grid(axis="y")
         in_percent(axes.xaxis)
         in_percent(axes.yaxis)
+    return figure
+
+
+def _tags_by_probability(prediction: TagPrediction, bins: int) -> tuple[Array, Array, Array]:
+    """In bins of equal width, since most pairs of node and tag have a probability near 0."""
+    chances, truth = prediction.assessment.answers.ravel(), prediction.assessment.labels.values.ravel()
+    places = np.minimum(chances * bins, bins - 1).astype(int)
+    sizes, stated, right = (np.bincount(places, weights) for weights in (None, chances, truth))
+    return stated[sizes > 0] / sizes[sizes > 0], right[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0]
+
+
+def tag_precisions(prediction: TagPrediction) -> Plot:
+    """The average precision of each of the commonest tags, beside that of a random order."""
+    rows = prediction.assessment.by_tag.head(MOST_ROWS)
+    places, found, chance = np.arange(len(rows)), rows["average_precision"], rows["chance_average_precision"]
+    with row_canvas(rows["tag"].tolist()) as (figure, axes):
+        axes.hlines(places, chance, found, color=ACCENT, alpha=0.35, linewidth=3)
+        axes.plot(chance, places, "o", color=FAINT)
+        axes.plot(found, places, "o", color=ACCENT)
+        axes.set(xlim=(-0.03, 1.03), xlabel="Average precision (grey: by chance)")
+        in_percent(axes.xaxis)
+        say_cut(axes, len(rows), len(prediction.classes), "tags", "the commonest")
     return figure
 
 
@@ -73,46 +98,30 @@ def confidence(prediction: ClassPrediction) -> Plot:
     return figure
 
 
-def learning_curve(prediction: ClassPrediction, method: str | Method | None = None, seed: int = 0) -> Plot:
-    """The accuracy from an eighth, a quarter, half and all of the labels. It refits three times.
+def learning_curve(prediction: AnyPrediction, method: str | Method | None = None, seed: int = 0) -> Plot:
+    """The score from an eighth, a quarter, half and all of the labels. It refits three times.
 
     A prediction that was made with a configured ``method`` needs it again here.
     """
-    given, points = prediction.given, []
-    turn = np.random.default_rng([seed, len(given)]).permutation(len(given))
-    for share in track(_SHARES_OF_LABELS, "Learning curve"):
-        seen = turn < int(share * len(given))
-        if seen.sum() >= _FEWEST_LABELS and np.count_nonzero(given[seen].counts) > 1:
-            fewer = classify(prediction.question.network, given[seen], method or prediction.method, seed)
-            points.append(_tested(fewer, given[~seen & (given.origins != Origin.SUGGESTED)]))
-    points.append((len(given), prediction.assessment.accuracy, *prediction.assessment.interval))
-    counts, accuracies, low, high = zip(*points, strict=True)
+    return drawn_curve(curve_of(prediction, method, seed), Estimate.of(prediction))
+
+
+def drawn_curve(curve: Curve, estimate: Estimate) -> Plot:
+    counts, metric = list(curve.points), estimate.metric
+    scores, low, high = np.maximum(list(curve.points.values()), 0 if metric.is_share else -np.inf).T
     with canvas() as (figure, axes):
         axes.fill_between(counts, low, high, color=ACCENT, alpha=0.13, linewidth=0)
-        axes.plot(counts, accuracies, "o-", color=ACCENT, markeredgecolor="white", markersize=7)
-        axes.axhline(baseline := prediction.assessment.baseline, color=FAINT, linestyle="--")
+        axes.plot(counts, scores, "o-", color=ACCENT, markeredgecolor="white", markersize=7, clip_on=False)
+        axes.axhline(estimate.baseline, color=FAINT, linestyle="--")
+        corner = counts[-1], estimate.baseline
         axes.annotate(
-            "always the commonest class",
-            (counts[-1], baseline),
-            (0, 4),
-            textcoords="offset points",
-            ha="right",
-            color=SOFT,
+            estimate.baseline_name, corner, (0, 4), textcoords="offset points", ha="right", color=SOFT
         )
         by_labels(axes, counts)
-        axes.set(ylabel="Accuracy", ylim=(None, 1.02))
+        axes.set_ylim(top=min(axes.get_ylim()[1], 1))
         axes.grid(axis="y")
-        in_percent(axes.yaxis)
+        score_axis(axes.yaxis, metric)
     return figure
-
-
-def _tested(prediction: ClassPrediction, unseen: Labels) -> tuple[int, float, float, float]:
-    """Labels used, and the accuracy with its interval: on the unseen labels, if there are enough."""
-    if len(unseen) < _LABELS_A_BIN:
-        return len(prediction.given), prediction.assessment.accuracy, *prediction.assessment.interval
-    right = float(np.mean(prediction.probabilities[unseen.nodes].argmax(axis=1) == unseen.codes))
-    low, high = wilson_interval(right, len(unseen))
-    return len(prediction.given), right, float(low), float(high)
 
 
 def doubtful(audit: pd.DataFrame, count: int = 10) -> Plot:
@@ -121,8 +130,12 @@ def doubtful(audit: pd.DataFrame, count: int = 10) -> Plot:
     places = np.arange(len(rows))
     with row_canvas(rows["id"].tolist(), pitch=0.44) as (figure, axes):
         if "name" in rows:
-            lines = zip(rows["name"], map(str, rows["id"]), strict=True)
-            axes.set_yticklabels(["\n".join(map(caption, dict.fromkeys(pair))) for pair in lines], size=9.5)
+            ids = dict(zip(rows["id"], captions(rows["id"]), strict=True))
+            lines = zip(rows["name"], rows["id"], strict=True)
+            names = [f"{caption(name)}\n" * (name != str(id_)) + ids[id_] for name, id_ in lines]
+            axes.set_yticklabels(names, size=9.5)
+        classes = pd.unique(rows[["label", "likelier"]].to_numpy().ravel())
+        short = dict(zip(classes, captions(classes, 14), strict=True))
         axes.hlines(places, rows["p_label"], rows["p_likelier"], color=FAINT)
         for column, colour, side, wording in (
             ("label", WARN, "left", "given"),
@@ -130,7 +143,7 @@ def doubtful(audit: pd.DataFrame, count: int = 10) -> Plot:
         ):
             axes.plot(rows[f"p_{column}"], places, "o", color=colour)
             for place, name in enumerate(rows[column]):
-                text = f"{wording}: {caption(name, 12)}"
+                text = f"{wording}: {short[name]}"
                 axes.text(side == "right", place - 0.2, text, ha=side, size=9, color=colour)
         axes.set(xlim=(-0.03, 1.03), xlabel="Probability, with the label hidden")
         in_percent(axes.xaxis)

@@ -41,6 +41,12 @@ class Assessment:
     """How much lower and higher the accuracy may be on nodes that no label is like."""
     hedge: float = 0.0
     """The chance that nothing was learnt, by which the probabilities were evened out."""
+    decided: Array | None = None
+    """Each label's held-out class, if a rule other than the likeliest decides. Recall goes by it."""
+
+    @property
+    def _answered(self) -> Array:
+        return self.probabilities.argmax(axis=1) if self.decided is None else self.decided
 
     @cached_property
     def hits(self) -> Array:
@@ -141,14 +147,14 @@ class Assessment:
     def confusion(self) -> Array:
         """Counts of held-out labels: true class by row, predicted class by column."""
         count = self.labels.class_count
-        cells = self.labels.codes * count + self.probabilities.argmax(axis=1)
+        cells = self.labels.codes * count + self._answered
         return np.bincount(cells, minlength=count**2).reshape(count, count)
 
     @property
     def recall(self) -> dict[Any, float]:
         """For each class with held-out labels, the share of them that was predicted correctly."""
         totals = self.labels.counts
-        found = np.bincount(self.labels.codes, self.hits, self.labels.class_count)
+        found = np.bincount(self.labels.codes, self._answered == self.labels.codes, self.labels.class_count)
         return {
             c: float(f / t) for c, f, t in zip(self.labels.classes.tolist(), found, totals, strict=True) if t
         }

@@ -76,9 +76,9 @@ class NumberAssessment(HeldOut[Numbers]):
         ]
         if not self.beats_baseline:
             lines.append("On this evidence the model is no better than always answering the mean.")
-        return "\n".join(lines + self._on_an_outlier())
+        return "\n".join(lines)
 
-    def _on_an_outlier(self) -> list[str]:
+    def on_an_outlier(self) -> list[str]:
         values, ids = self.labels.values, self.labels.ids
         squares = np.square(values - values.mean())
         if ids is None or len(values) < _FEWEST_TO_TELL_AN_OUTLIER or squares.max() <= 0.8 * squares.sum():

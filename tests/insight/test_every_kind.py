@@ -1,0 +1,93 @@
+"""``explain`` and ``diagnose`` on tags, numbers, many tables and time."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from graphs import planted, some_labels
+
+import nodewise as nw
+from nodewise.insight import sources
+from nodewise.io.databases.example import shop
+
+ADJACENCY, FEATURES, TRUTH = planted(240, alike=0.9, signal=0)
+TABLE = pd.DataFrame(FEATURES[:, :3], columns=["size", "age", "rank"])
+NETWORK = nw.Network(ADJACENCY, TABLE)
+
+
+@pytest.fixture(scope="module")
+def log():
+    """Five accounts to a device. Those on the first twenty devices are fraud, but for A81."""
+    accounts = np.repeat(np.arange(300), 2)
+    rows = pd.DataFrame({"account": [f"A{n}" for n in accounts], "device": [f"D{n // 5}" for n in accounts]})
+    rows["amount"] = np.random.default_rng(0).lognormal(3, size=600).round(2)
+    labels = {f"A{n}": "fraud" if n < 100 and n != 81 else "fine" for n in range(300) if n % 5}
+    return nw.read({"transactions": rows}, table="account")[0], labels
+
+
+def test_an_explanation_counts_those_who_share_a_value(log):
+    network, labels = log
+    finding = "3 of the 4 labelled accounts that share its device D16 are fraud, against 33% overall."
+    assert finding in str(nw.explain(network, labels, "A80", positive="fraud"))
+    known = [node for node, label in labels.items() if label == "fraud"]
+    assert "3 of the 4 accounts that share its device D16 are labelled" in str(
+        nw.explain(network, known, "A80")
+    )
+
+
+def test_an_explanation_names_aggregates_and_a_diagnosis_the_table_that_helps():
+    rng = np.random.default_rng(0)
+    level, owner = rng.standard_normal(200), rng.integers(200, size=1500)
+    tables = {
+        "customers": pd.DataFrame({"id": range(200), "worth": np.where(np.arange(200) < 150, level, np.nan)}),
+        "orders": pd.DataFrame({"customer_id": owner, "amount": level[owner] + rng.standard_normal(1500)}),
+        "calls": pd.DataFrame({"customer_id": rng.permutation(owner), "minutes": rng.random(1500)}),
+    }
+    network, labels = nw.read(tables, target="customers.worth")
+    explanation = nw.explain(network, labels, 150 + int(level[150:].argmax()))
+    assert "mean of orders.amount" in explanation.columns["column"][:3].tolist()
+    diagnosis = nw.diagnose(network, labels, permutations=1)
+    assert diagnosis.tables.set_index("table")["helps"].to_dict() == {"orders": True, "calls": False}
+    assert "Tables that help: orders. Adding nothing clear to the rest: calls." in str(diagnosis)
+
+
+def test_a_number_that_follows_a_column():
+    values = 100 + 10 * TABLE["size"].to_numpy()
+    labels = some_labels(values, 120)
+    node = max(set(range(240)) - set(labels), key=values.__getitem__)
+    prediction = nw.regress(NETWORK, labels)
+    explanation = nw.explain(NETWORK, labels, node, prediction=prediction)
+    assert explanation.label == pytest.approx(prediction.values[node])
+    assert explanation.columns["column"][0] == "size"
+    assert explanation.columns["effect"][0] == pytest.approx(values[node] - 100, rel=0.5)
+    diagnosis = nw.diagnose(NETWORK, labels, permutations=1, prediction=prediction)
+    assert diagnosis.verdict == "features"
+    assert diagnosis.accuracies["r2"]["both"] == pytest.approx(prediction.assessment.r2)
+
+
+def test_tags_that_follow_the_links():
+    labels = {node: ["abc"[code], "x"][: 1 + (code > 0)] for node, code in some_labels(TRUTH, 120).items()}
+    node = next(node for node in range(0, 240, 3) if node not in labels)
+    explanation = nw.explain(NETWORK, labels, node)
+    assert "of having the tag a." in str(explanation)
+    assert explanation.labels["label"][0] == "a"
+    diagnosis = nw.diagnose(NETWORK, labels, permutations=1)
+    assert (diagnosis.verdict, diagnosis.mixing.loc["a"].idxmax()) == ("graph", "a")
+
+
+def test_under_time_only_earlier_labels_explain():
+    network, labels = nw.read(shop(60), target="quarters.churned", time="orders.placed")
+    times = pd.Series(network.times, network.ids)
+    node = times.index[times == np.unique(times)[2]][0]
+    explanation = nw.explain(network, labels, node)
+    assert len(explanation.neighbours)
+    assert (times[explanation.neighbours["id"]] < times[node]).all()
+
+
+def test_a_sample_of_the_unlabelled_rows_judges_the_features_as_all_do(monkeypatch):
+    adjacency, features, truth = planted(600, alike=1 / 3, signal=2)
+    data = nw.Network(adjacency, features), some_labels(truth, 150)
+    whole = nw.diagnose(*data, permutations=1).accuracies["accuracy"]["features"]
+    monkeypatch.setattr(sources, "_UNLABELLED_KEPT", 100)
+    assert nw.diagnose(*data, permutations=1).accuracies["accuracy"]["features"] == pytest.approx(
+        whole, abs=0.04
+    )
