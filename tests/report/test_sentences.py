@@ -176,7 +176,8 @@ def test_the_expected_precision_is_that_of_the_delivered_list():
 
 
 def test_found_goes_by_the_rule_that_flags():
-    prediction = case("ranking")
+    weak, _, truth = planted(900, alike=0.5)
+    prediction = quick(nw.Network(weak), some_labels(NAMES[truth], 400), positive="fraud")
     tried, fraud = prediction.assessment, prediction.question.positive
     chances = tried.probabilities[tried.labels.codes == fraud]
     flagged = (chances[:, fraud] >= prediction.ranking.threshold) | (chances.argmax(axis=1) == fraud)
