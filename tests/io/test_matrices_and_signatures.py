@@ -69,6 +69,13 @@ def test_a_two_mode_matrix_is_two_kinds_of_thing(save, tmp_path, shape, most):
     assert network.ids[network.only].tolist() == frame.index.tolist()
 
 
+def test_a_pivot_tables_totals_are_no_nodes(tmp_path):
+    edges = nx.to_pandas_edgelist(nx.cycle_graph(NAMES, nx.DiGraph))
+    pd.crosstab(edges["source"], edges["target"], margins=True).to_csv(tmp_path / "a.csv")
+    network, _ = nw.read(tmp_path / "a.csv")
+    assert (list(network.ids), network.edge_count) == (NAMES, 6)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_edge_lists_with_many_zeros_stay_edge_lists(tmp_path, seed):
     rng = np.random.default_rng(seed)
@@ -99,9 +106,10 @@ def test_words_between_two_columns_of_the_same_nodes_are_no_ends(save):
         ("g.csv", "<!DOCTYPE html><html><body>Sign in</body></html>", "root <html>"),
         ("g.csv", "0.5,1.25,3.5\n0.1,0.2,0.7\n" * 3, "neither an edge list nor a square matrix"),
         ("g.csv", ",a,b,c,d\na,0,1,0,1\nb,1,0,1,0\nc,0,1,0,0\n", "'d' is on one only"),
+        ("g.csv", "0,1,0,0,1\n1,0,0,1,0\n" * 3 + "0,oops,0,1,0\n", "row 7: column 2 is 'oops'"),
         ("g.txt", "a b {'w': 1}\nb c {'w': open('x')}\n", "line 2: .* plain values"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_is_not_read_is_refused_by_name(save, name, content, message):
     with pytest.raises(nw.InputError, match=message):

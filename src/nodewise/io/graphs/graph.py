@@ -104,7 +104,7 @@ def check_node_count(origin: str, count: int) -> None:
         raise InputError(
             f"{origin} declares {count:,} nodes; the limit is {MAX_NODES:,}. Correct that number."
         )
-    memory.require(200 * count, f"{origin}, with {count:,} nodes,")
+    memory.require(500 * count, f"{origin}, with {count:,} nodes,")
 
 
 def from_matrix(origin: str, kind: str, matrix: Any, first_id: int = 0) -> Graph:
