@@ -1,4 +1,6 @@
+import random
 import time
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -204,3 +206,31 @@ def test_the_model_learns_in_the_background_and_outlives_its_process(sitting):
     answer(session)
     status = settled(session)
     assert (status["failure"], status["estimate"]["curve"][-1][0]) == (None, 46)
+
+
+@pytest.mark.parametrize("kind", ["classes", "tags"])
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_steps_of_two_people_the_store_gives_what_both_see(sitting, stored, network, kind, seed):
+    rng, names = random.Random(seed), ["a", "b", "A", "1", "2", "c"]
+    given = {"n0": "a", "n1": "b"} if kind == "classes" else {"n0": ["a", "b"], "n1": ["b"]}
+    people = [(sitting(given, kind=kind), []) for _ in range(2)]
+    for _ in range(60):
+        (session, steps), node = rng.choice(people), rng.randrange(5)
+        known = [name for name, _ in classes(session)]
+        with suppress(InputError):
+            if (move := rng.random()) < 0.4:
+                name = rng.choice([*names, None]) if kind == "classes" else rng.sample(names, 2)
+                steps.append(label(session, node, name, session.open(node)["card"]["label"]))
+            elif move < 0.65:
+                formers = rng.sample([*known, None], rng.randint(1, 2)) if known else [None]
+                steps.append(edit(session, *((former, rng.choice([*names, None])) for former in formers)))
+            elif steps:
+                session.undo("one", steps.pop())
+        seen = [(classes(each), each.ledger.catalogue.keys) for each, _ in people]
+        labels = session.ledger.labels()
+        assert seen[0] == seen[1]
+        assert len(set(seen[0][1].values())) == len(seen[0][1])
+        assert {network.ids[node]: v for node, v in zip(labels.nodes, labels.as_given(), strict=True)} == (
+            given | stored()
+        )
+    assert classes(sitting(given, kind=kind)) == classes(session)

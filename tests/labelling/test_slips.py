@@ -38,6 +38,8 @@ def test_a_name_is_typed_in_the_same_way_with_or_without_n(visit, sitting, store
     for name in ["business", "student", "urban", "churned"]:  # most begin with a command's key
         expected[answer(page, name, "Enter", "Enter")] = name
     expected[answer(page, "Family", "Enter")] = "family"
+    page.keyboard.type("negative\n\n")
+    expect(page.locator("#ask button")).to_contain_text(["“egative”", "“negative”", "Cancel"])
     assert stored() == expected
 
 

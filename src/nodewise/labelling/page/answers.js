@@ -11,6 +11,7 @@ const box = $("#typed");
 const drafts = new Map(); // each node's ticked tags, kept while its neighbours are looked at
 let card = null;
 let offered = [];
+let opener = ""; // the N that opened the box, if one did
 let page; // act, decide, addTag and isBusy, from main.js
 
 export const forgetDrafts = (node) => (node == null ? drafts.clear() : drafts.delete(node));
@@ -50,7 +51,7 @@ function showChoices() {
   put($("#choices"), buttons);
   buttons[focused]?.focus();
   put($("#save-tags span"), tags.length ? `Save ${counted(tags.length, "tag")}` : "Save");
-  $("#save-tags").disabled = !tags.length;
+  [$("#save-tags").disabled, $("#no-tags").disabled] = [!tags.length, tags.length > 0];
 }
 
 // Every class. Among many, those that match what is typed, or else the likeliest, which then keep their places.
@@ -112,14 +113,17 @@ async function takeName(text) {
   const note = ordered ? "The classes are a scale. To add a step, start again with it in --order." : isAmount && "If the labels are amounts, start again with --as-numbers.";
   // Beside a similar name there is no default: "gov" may mean "government", but "male" does not mean "female".
   const similar = similarTo(text).slice(0, MOST_SIMILAR);
-  const name = await ask(`There is no ${noun()} “${text}”.`, note || (similar.length && "Choose with the arrow keys and Enter."), [
+  // The N that opened the box may have been the first letter of "negative".
+  const readings = ordered ? [] : [text, opener && /^[aeiouy]/.test(text) && opener + text].filter((each) => each && !exists(each));
+  const isPlain = !similar.length && readings.length < 2;
+  const name = await ask(`There is no ${noun()} “${text}”.`, note || (!isPlain && "Choose with the arrow keys and Enter."), [
     ...similar.map((each) => ({ text: [badge(each), labelName(each)], value: each })),
-    ...(ordered ? [] : [{ text: `Create the ${noun()} “${text}”`, value: text, isDefault: !similar.length }]),
+    ...readings.map((each) => ({ text: `Create the ${noun()} “${each}”`, value: each, isDefault: isPlain })),
     { text: "Cancel", value: null },
   ]);
   if (name == null) return;
-  if (name !== text) return choose(name, true);
-  await page.act(async () => (target.kind === "tags" ? choose(await page.addTag(text), true) : page.decide(text, true)));
+  if (!readings.includes(name)) return choose(name, true);
+  await page.act(async () => (target.kind === "tags" ? choose(await page.addTag(name), true) : page.decide(name, true)));
 }
 
 async function takeNumber(text) {
@@ -137,8 +141,8 @@ async function takeNumber(text) {
   await page.act(() => save(false));
 }
 
-function type(start) {
-  box.value = start;
+function type(start, key = "") {
+  [box.value, opener] = [start, key];
   box.focus();
   showChoices();
 }
@@ -166,6 +170,7 @@ function enter() {
 export function answerWith(actions) {
   page = actions;
   box.oninput = showChoices;
+  box.onclick = () => (opener = box.value && opener);
   box.addEventListener("keydown", (event) => event.key === "Escape" && leaveBox());
   $("#save-tags").onclick = enter;
   $("#no-tags").onclick = () => page.act(() => page.decide([]));
@@ -176,5 +181,5 @@ export function answerWith(actions) {
     leaveBox();
     (target.kind === "numbers" ? takeNumber : takeName)(text);
   };
-  return { type: (start) => card && type(start), digit, enter };
+  return { type: (start, key) => card && type(start, key), digit, enter };
 }

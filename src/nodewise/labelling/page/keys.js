@@ -7,7 +7,7 @@ const DOUBLE_CLICK = { within: 400, pixels: 12 };
 
 const controlFor = (key) => [...document.querySelectorAll("[data-key]:enabled")].find((each) => each.dataset.key === key.toLowerCase() && !each.hidden);
 
-// `type` gets the start of a name or number; `digit` and `enter` get those keys.
+// `type` gets the start of a name or number, or nothing and the key N; `digit` and `enter` get those keys.
 export function listen({ type, digit, enter }) {
   let waiting = null;
   const settle = () => {
@@ -31,7 +31,7 @@ export function listen({ type, digit, enter }) {
       if (key === "Escape" || key === "Backspace") settle();
       else run();
       if (isLetter) waiting = { key, timer: setTimeout(run, WORD_PAUSE) };
-    } else if (key.toLowerCase() === "n") type("");
+    } else if (key.toLowerCase() === "n") type("", key);
     else if (controlFor(key) && isLetter) waiting = { key, timer: setTimeout(run, WORD_PAUSE) };
     else if (controlFor(key) && !number) controlFor(key).click();
     else if (number) digit(number, key);

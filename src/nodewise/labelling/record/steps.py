@@ -120,7 +120,8 @@ def _understood(ledger: Ledger, answer: Any, sure: bool) -> Value:
         case "classes", str():
             return class_called(answer)
         case "tags", list() if all(isinstance(tag, str) for tag in answer):
-            return respelt(tuple(answer), class_called)
+            tags = tuple(map(class_called, answer))
+            return respelt(tags, Catalogue(tags, ()).spelling)
         case "numbers", str() | int() | float():
             number = typed_number(str(answer))
             if not sure:
