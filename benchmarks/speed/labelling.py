@@ -17,6 +17,7 @@ from benchmarks import harness
 from benchmarks.data import graphs
 from nodewise.io.store import Store
 from nodewise.labelling.adviser import Settings
+from nodewise.labelling.record.catalogue import Catalogue
 from nodewise.labelling.server import listen, serve
 from nodewise.labelling.session import Session
 
@@ -77,7 +78,7 @@ def latency(name, load, *arguments):
         theirs.close()
         try:
             address, truth = ours.recv()
-            keys = {name: str(at + 1) for at, name in enumerate(sorted(set(truth.values())))}
+            keys = Catalogue(sorted(set(truth.values())), ()).keys
             page = watched_page(browser)
             page.goto(address)
             page.wait_for_selector("#node")

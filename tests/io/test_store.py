@@ -217,3 +217,20 @@ def test_a_full_disk_loses_nothing_and_work_goes_on_afterwards(path):
         store._db.execute("PRAGMA max_page_count = 1000")
         label(store, "bob", "buyer")
     assert read_labels(path) == before | {"bob": "buyer"}
+
+
+def test_the_labels_of_one_table_do_not_pass_for_anothers(tmp_path):
+    path, rows = tmp_path / "new.db", pd.DataFrame({"id": [1, 2, 3], "size": [4.5, 5.5, 6.5]})
+    orders = pd.DataFrame({"customer_id": [1, 2, 3, 3], "product_id": [3, 1, 2, 2]})
+    shop = {"customers": rows, "products": rows, "orders": orders}
+    with closing(Store(path, "label", table="customers")) as store:
+        label(store, "2", "loyal")
+    assert nw.read(shop, table="customers", labels=path)[1] == {2: "loyal"}
+    for use in (
+        lambda: Store(path, "label", table="products"),
+        lambda: nw.read(shop, table="products", labels=path),
+    ):
+        with pytest.raises(InputError, match="rows of 'customers', not of 'products'"):
+            use()
+    Store(path, "label", adopt=True, table="products").close()
+    assert nw.read(shop, table="products", labels=path)[1] == {2: "loyal"}

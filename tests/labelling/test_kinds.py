@@ -24,7 +24,7 @@ def test_tags_are_ticked_and_then_saved(visit, sitting, stored):
     page.keyboard.press("Enter")
     expect(page.locator("#error")).to_contain_text("Tick a tag first")
     first = shown(page)
-    page.keyboard.type("132" + "2" + "chess\n\n")
+    page.keyboard.type("122" + "chess, Sport\n\n")
     expect(page.locator("[aria-pressed=true] .class-name")).to_have_text(["music", "sport", "chess"])
     assert not overflows(page)
     find(page, "n0")

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from browsers import HOSTILE, PHONE, overflows, watched_page
 from click.testing import CliRunner
 from graphs import planted
-from labeller import PATIENCE, answer, download, find, shown
+from labeller import PATIENCE, answer, download, find, press, shown
 from playwright.sync_api import expect
 from servers import label_server
 
@@ -130,7 +130,11 @@ def test_a_disk_that_takes_no_more_then_ctrl_c(page, tmp_path, capfd):
         first = answer(page, new="red")
         second, process = shown(page), psutil.Process(server.pid)
         usual = process.rlimit(psutil.RLIMIT_FSIZE)
-        process.rlimit(psutil.RLIMIT_FSIZE, (1000, usual[1]))
+        process.rlimit(psutil.RLIMIT_FSIZE, (10, usual[1]))
+        press(page, "#to-download")
+        press(page, "[data-file='labels.csv']")
+        expect(page.locator("#download .error")).to_contain_text("File too large")
+        page.keyboard.press("Escape")
         page.keyboard.press("1")
         expect(page.locator("#error")).to_contain_text("cannot be written")
         assert (shown(page), read_labels(store)) == (second, {first: "red"})

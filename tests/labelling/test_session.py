@@ -1,6 +1,8 @@
 import random
+import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -234,3 +236,13 @@ def test_after_any_steps_of_two_people_the_store_gives_what_both_see(sitting, st
             given | stored()
         )
     assert classes(sitting(given, kind=kind)) == classes(session)
+
+
+def test_a_version_1_store_goes_on_with_its_classes_and_history(sitting, stored, tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "io/fixtures/store-version-1.db", tmp_path / "labels.db")
+    before = stored()
+    session = sitting(network=from_edges([("ann", "007"), ("Zoë", "dee"), ("dee", "new")]))
+    assert classes(session)[:2] == [("buyer", 2), ("lapsed", 2)]
+    assert {row["id"]: row["label"] for row in session.history(0)["rows"]} == before
+    label(session, 4, "Buyer")
+    assert stored() == before | {"new": "buyer"}

@@ -60,6 +60,7 @@ class Store:
         create_for: str | None = None,
         kind: str = "classes",
         adopt: bool = False,
+        table: str | None = None,
     ) -> None:
         """Open a store as it is or, with ``create_for``, to write: it is then made or brought up to date.
 
@@ -67,7 +68,8 @@ class Store:
             path: its file.
             create_for: the name of the target that is labelled.
             kind: ``classes``, ``tags`` or ``numbers``.
-            adopt: a store that was begun without a target holds labels for this one.
+            adopt: a store that was begun without a target holds labels for this one, and for ``table``.
+            table: among several tables, the one whose rows are labelled.
         """
         self.path = Path(path)
         if create_for is None or (self.path.exists() and self.path.stat().st_size):
@@ -78,7 +80,7 @@ class Store:
                 # With the default rollback journal, the one file is complete after each step.
                 self._db.execute("PRAGMA synchronous = EXTRA")
                 if create_for is not None:
-                    self._prepare(create_for, kind, adopt)
+                    self._prepare(create_for, kind, adopt, table)
                 self.target, self.kind = self._purpose()
             except BaseException:
                 self.close()
@@ -185,10 +187,18 @@ class Store:
                     found[node] = origin and Decision(node, label, Origin[origin.upper()], chosen_by, *rest)
         return found
 
+    def require_table(self, table: str | None) -> None:
+        """Tables share ids, such as 1, 2 and 3, so one's labels would pass for another's."""
+        if (held := self.about("table")) and table and fold(held) != fold(table):
+            raise StoreError(
+                f"{self.path} holds labels for the rows of {held!r}, not of {table!r}. Use another store. "
+                "If the table was only renamed, open the store once with `nodewise label` and --adopt."
+            )
+
     def _purpose(self) -> tuple[str, str]:
         return self.about("target") or UNNAMED, self.about("kind") or "classes"
 
-    def _prepare(self, target: str, kind: str, adopt: bool) -> None:
+    def _prepare(self, target: str, kind: str, adopt: bool, table: str | None) -> None:
         """One transaction, so that a store that is refused, or fails on the way, stays as it was."""
         with self.writing():
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -200,6 +210,9 @@ class Store:
                 require_target(self.path, target if adopt and held == UNNAMED else held, target)
                 if held_kind != kind:
                     raise StoreError(f"{self.path} holds {held_kind}, not {kind}. Use one store a target.")
+                self.require_table(None if adopt else table)
+            if table or (is_blank and self.about("table")):
+                self.set_about("table", table or "")
             if is_blank or held == UNNAMED != target:
                 self.set_about("target", target)
                 self.set_about("kind", kind)
@@ -232,9 +245,11 @@ def kind_of(path: str | PathLike[str]) -> str | None:
         return store.kind if store.last_step() else None
 
 
-def read_labels(path: str | PathLike[str]) -> GivenLabels:
+def read_labels(path: str | PathLike[str], table: str | None = None) -> GivenLabels:
     """A store's present labels, oldest first, with their origins. The file is not changed."""
     with closing(Store(path)) as store:
+        if store.last_step():
+            store.require_table(table)
         labelled = [d for d in store.changes().values() if d and d.label is not None]
         return GivenLabels(
             {d.node: list(d.label) if isinstance(d.label, tuple) else d.label for d in labelled},

@@ -19,7 +19,7 @@ _READ_AS = {"tags": "multi_label", "numbers": "as_numbers"}
     show_default=True,
     help="The file that keeps every decision. An existing one is continued.",
 )
-@click.option("--adopt", is_flag=True, help="The store was begun without a target, and is about this one.")
+@click.option("--adopt", is_flag=True, help="The store's labels are for this target and table.")
 @click.option(
     "--check",
     type=click.FloatRange(0, 1),
@@ -76,7 +76,7 @@ def command(
             raise click.UsageError("--positive names a class or a tag, and these labels are numbers.")
         if not issubclass({each.kind: each for each in (Labels, Tags, Numbers)}[kind], classifier.targets):
             raise click.UsageError(f"The method {method} takes classes only, and these labels are {kind}.")
-        with closing(Store(store, labels.name, kind, adopt)) as opened:
+        with closing(Store(store, labels.name, kind, adopt, network.reading.facts["table"])) as opened:
             session = Session(network, labels, opened, Settings(method, strategy, positive, check, data.seed))
             if order:
                 put_in_order(session.ledger, listed(order))

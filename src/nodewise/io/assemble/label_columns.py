@@ -199,8 +199,8 @@ def _tags_of(table: Table, columns: Sequence[int], options: Options) -> Cells:
     return pa.array([tags.get(row) for row in range(len(table))], pa.list_(pa.string()))
 
 
-def from_store(path: Path, ids: Cells, options: Options) -> LabelColumn:
-    stored, target = store.read_labels(path), options.target
+def from_store(path: Path, ids: Cells, root: str | None, options: Options) -> LabelColumn:
+    stored, target = store.read_labels(path, root), options.target
     if stored and len(options.targets) == 1 and target and not is_place(target):
         store.require_target(path, stored.name, target)
     table = Table.of(str(path), {"label": cells_of(stored.values())}, len(stored), unit="label")

@@ -80,7 +80,8 @@ def load(
     own = [name for part in joined for name in part.rows.table.names]
     columns = NodeColumns(joined, len(ids), graph.origin, apply_to_others(arranged, own, options))
     sources = [label_columns.from_sheet(sheet, ids, options, graph.order) for sheet in sheets]
-    sources += [label_columns.from_store(path, ids, options) for path in stores]
+    root = None if several is None else arranged.root
+    sources += [label_columns.from_store(path, ids, root, options) for path in stores]
     target = columns.target(ids, [source.name for source in sources])
     labels, kind = given_labels.combine(
         [target, *sources] if target else sources, ids, originals, options, notes
@@ -101,6 +102,7 @@ def load(
     notes[:] = dict.fromkeys([*(note for table in tables for note in table.notes), *notes, *extended.notes])
     facts = {
         "source": several and f"{several.origin}: {several.format}",
+        "table": root,
         **links.facts,
         **extended.facts,
         "node_table": nodes.listed and nodes.listed.table.origin,

@@ -24,7 +24,8 @@ export function showAnswers(shown) {
   }
   card = shown;
   const { kind, classes } = target;
-  const hint = kind === "numbers" ? "Type a number" : hasLongKeys() ? `Type a ${noun()} or its number` : `Type a ${classes.length ? "new " : ""}${noun()}`;
+  const isForNew = classes.length > 0 && !target.ordered;
+  const hint = kind === "numbers" ? "Number" : hasLongKeys() ? "Name or key" : `${isForNew ? "New" : "Type a"} ${noun()}`;
   Object.assign(box, { placeholder: hint, ariaLabel: hint, disabled: !card });
   put($("#new-class button"), { classes: "Label", tags: "Add", numbers: "Save" }[kind]).disabled = !card;
   const { value, low, high } = card?.guess ?? {};
@@ -126,6 +127,14 @@ async function takeName(text) {
   await page.act(async () => (target.kind === "tags" ? choose(await page.addTag(name), true) : page.decide(name, true)));
 }
 
+async function takeTags(text) {
+  const isOne = target.classes.some(({ name }) => fold(name) === fold(text));
+  for (const part of isOne ? [text] : text.split(/[,;]/)) {
+    if (part.trim()) await takeName(part.trim());
+    opener = "";
+  }
+}
+
 async function takeNumber(text) {
   const save = async (sure) => {
     try {
@@ -179,7 +188,7 @@ export function answerWith(actions) {
     const text = box.value.trim();
     if (!text || page.isBusy()) return;
     leaveBox();
-    (target.kind === "numbers" ? takeNumber : takeName)(text);
+    ({ classes: takeName, tags: takeTags, numbers: takeNumber })[target.kind](text);
   };
   return { type: (start, key) => card && type(start, key), digit, enter };
 }

@@ -3,7 +3,7 @@ import { $, counted, html, number, percent, put, say, svg } from "./dom.js";
 import { badge, colour, labelName, labelText, roughly } from "./labels.js";
 
 const MOST_LISTED = 12;
-const decimal = (score) => score.toFixed(2).replace(/^-(0\.00)$/, "$1").replace("-", "−");
+const decimal = (score) => (score < -1 ? "below -1" : score.toFixed(2)).replace(/^-(0\.00)$/, "$1").replace("-", "−");
 const KINDS = {
   classes: { list: "Classes", measure: "Estimated accuracy", shown: percent, usual: "commonest class", needs: "two classes have labels", start: "Type this node’s class; after that, its number is its key." },
   tags: { list: "Tags", measure: "Estimated F1", shown: percent, usual: "commonest tags", needs: "nodes differ in their tags", start: "Type each of this node’s tags, then save them with Enter." },
