@@ -133,7 +133,7 @@ def test_a_disk_that_takes_no_more_then_ctrl_c(page, tmp_path, capfd):
         process.rlimit(psutil.RLIMIT_FSIZE, (10, usual[1]))
         press(page, "#to-download")
         press(page, "[data-file='labels.csv']")
-        expect(page.locator("#download .error")).to_contain_text("File too large")
+        expect(page.locator("#download .error")).to_contain_text("Free some space")
         page.keyboard.press("Escape")
         page.keyboard.press("1")
         expect(page.locator("#error")).to_contain_text("cannot be written")

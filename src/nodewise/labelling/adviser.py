@@ -17,6 +17,7 @@ from nodewise.labelling import findings
 from nodewise.labelling.downloads import prediction_file
 from nodewise.labelling.offers import Offer
 from nodewise.labelling.record.values import can_be_learnt, classes_in
+from nodewise.methods.auto.experts.on_names import Names
 
 _WATCHED_NODES = 5000
 _MOST_STAGES = 60
@@ -42,7 +43,7 @@ class Adviser:
     def suggest(self, labels: Target, skipped: Array, count: int) -> list[Offer]:
         allowed = np.ones(len(self.network), bool) if self.network.only is None else self.network.only.copy()
         allowed[labels.nodes] = allowed[skipped] = False
-        says_nothing = not (len(labels) and labels.width)  # no label yet, or no tag
+        says_nothing = not (labels.phrases or (len(labels) and labels.width))  # no label yet, or no tag
         picks = nw.suggest(
             self.network,
             min(count, int(allowed.sum())),
@@ -51,7 +52,7 @@ class Adviser:
             self.network.ids[allowed] if len(skipped) or (says_nothing and len(labels)) else None,
             self.settings.seed,
             positive=self._positive(labels),
-            prediction=self._fit(labels) if can_be_learnt(labels) else None,
+            prediction=self._fit(labels) if self._can_guess(labels) else None,
         )
         found = zip(self.network.positions(picks).tolist(), picks.origins, picks.reasons, strict=True)
         return [
@@ -59,8 +60,10 @@ class Adviser:
             for node, origin, reason in found
         ]
 
-    def guess(self, labels: Target) -> tuple[findings.Guesses | findings.Amounts, list[str]]:
+    def guess(self, labels: Target) -> tuple[findings.Guesses | findings.Amounts | None, list[str]]:
         """The model's answers, and its warnings."""
+        if not self._can_guess(labels):
+            return None, []
         prediction = self._fit(labels)
         return findings.guesses_of(prediction), prediction.warnings
 
@@ -92,6 +95,11 @@ class Adviser:
 
     def download(self, labels: Target, name: str) -> bytes:
         return prediction_file(self._fit(labels), name)
+
+    def _can_guess(self, labels: Target) -> bool:
+        """From labels that differ or, with a text model, from the names of the listed classes."""
+        reads_names = isinstance(labels, Labels) and labels.phrases and self.settings.method.lower() == "auto"
+        return can_be_learnt(labels) or bool(reads_names and Names.of(self.network, labels))
 
     def _fit(self, labels: Target) -> findings.AnyPrediction:
         last = self._fitted_to

@@ -10,6 +10,7 @@ import pandas as pd
 
 import nodewise as nw
 from nodewise.data import Network, Origin
+from nodewise.errors import InputError
 from nodewise.io.store import as_text
 from nodewise.io.write.tables import write_result
 from nodewise.labelling.record.ledger import Ledger
@@ -54,6 +55,11 @@ def prediction_file(prediction: Any, name: str) -> bytes:
 
 
 def _written(name: str, write: Callable[[Path], object]) -> bytes:
-    with TemporaryDirectory() as folder:
-        write(path := Path(folder, name))
-        return path.read_bytes()
+    try:
+        with TemporaryDirectory() as folder:
+            write(path := Path(folder, name))
+            return path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be made: {error.strerror}. Free some space, then try again."
+        ) from None

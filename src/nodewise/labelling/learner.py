@@ -21,7 +21,7 @@ class Learner:
     def __init__(self, model: Adviser, ledger: Ledger, offers: Offers, lock: threading.Lock) -> None:
         self.worker = Worker(model)
         self._ledger, self._offers, self._lock = ledger, offers, lock
-        self._changed = threading.Event()
+        self._changed, self._has_answered = threading.Event(), threading.Event()
         self._closed = False
         self._handed_out = 0
         self.revision = -1
@@ -33,8 +33,11 @@ class Learner:
         self.doubts: list[Doubt] = []
         self.failure: str | None = None
 
-    def start(self) -> None:
+    def start(self, wait: bool = False) -> None:
+        """With ``wait``, return only when the first answers are there."""
         threading.Thread(target=self._run, daemon=True).start()
+        if wait:
+            self._has_answered.wait()
 
     def wake(self) -> None:
         self._changed.set()
@@ -63,13 +66,14 @@ class Learner:
             suggested = self.worker.call("suggest", labels, added[skipped], count)
             with self._lock:
                 self._offers.replace_suggestions(suggested)
+            self.guesses, self.warnings = self.worker.call("guess", labels)
             if can_be_learnt(labels):
-                self.guesses, self.warnings = self.worker.call("guess", labels)
                 self.estimate = self.worker.call("assess", labels, added[~skipped])
                 self.doubts = self.worker.call("doubt", labels)
             else:
-                self.guesses, self.warnings, self.estimate, self.doubts = None, [], None, []
+                self.estimate, self.doubts = None, []
             self.is_fitted, self.failure = can_be_learnt(labels), None
         except WorkerError as error:
             self.failure = str(error)
         self.revision = revision
+        self._has_answered.set()

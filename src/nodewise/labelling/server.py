@@ -41,7 +41,7 @@ def serve(session: Session, listener: socket.socket, announce: Callable[[str], N
             await super().shutdown(sockets)
 
     with closing(session.learner):
-        session.learner.start()
+        session.learner.start(wait=session.starts_from_names)
         announce(f"{root}/{token}/")
         if browser:
             threading.Thread(target=webbrowser.open, args=(f"{root}/{ticket}/",), daemon=True).start()

@@ -41,6 +41,12 @@ class Session:
         self._offers = Offers(network, self.ledger.is_open, settings.check, settings.seed)
         self.learner = Learner(Adviser(network, settings), self.ledger, self._offers, self._lock)
 
+    @property
+    def starts_from_names(self) -> bool:
+        """Whether the classes' names are all there is to guess from. That is quick, so worth waiting for."""
+        is_listed = self._store.kind == "classes" and self.ledger.catalogue.phrases
+        return bool(is_listed and self._network.features.text_model and not self.ledger.labels_differ())
+
     def status(self, tab: str) -> Answer:
         with self._turn():
             self._offers.keep(tab)
@@ -131,7 +137,7 @@ class Session:
             return labels_file(sheet, self._network, self._store.target)
         with self._turn():
             labels = self.ledger.labels()
-        if not (len(labels) and labels.width):
+        if not (len(labels) and labels.width) and self.learner.guesses is None:
             raise InputError("There is nothing to predict from yet. Label some nodes first.")
         content: bytes = self.learner.worker.call("download", labels, name)
         return content

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from nodewise.cli.data import Data, data_options
+from nodewise.cli.options import classes_option
 
 _READ_AS = {"tags": "multi_label", "numbers": "as_numbers"}
 
@@ -30,6 +31,7 @@ _READ_AS = {"tags": "multi_label", "numbers": "as_numbers"}
 @click.option("--method", default="auto", show_default=True, help="The classifier; see `nodewise methods`.")
 @click.option("--strategy", default="auto", show_default=True, help="How nodes are chosen.")
 @click.option("--positive", metavar="CLASS", help="A class or tag to find more of.")
+@classes_option
 @click.option("--order", metavar="LOW,...,HIGH", help="The classes in order, if they are steps of a scale.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port; any free one by default.")
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
@@ -41,6 +43,7 @@ def command(
     method: str,
     strategy: str,
     positive: str | None,
+    classes: str | None,
     order: str | None,
     port: int,
     no_browser: bool,
@@ -50,7 +53,7 @@ def command(
     from nodewise.io.class_list import listed
     from nodewise.io.store import Store, kind_of
     from nodewise.labelling.adviser import Settings
-    from nodewise.labelling.record.steps import put_in_order
+    from nodewise.labelling.record.steps import describe, put_in_order
     from nodewise.labelling.record.values import kind_given
     from nodewise.labelling.server import listen, serve
     from nodewise.labelling.session import Session
@@ -63,6 +66,7 @@ def command(
 
     classifier = resolve_method(method)
     resolve_strategy(strategy)
+    described = data.read_classes(classes)
     if (stored := kind_of(store)) in _READ_AS and not any(map(data.options.get, _READ_AS.values())):
         data.options[_READ_AS[stored]] = True
     with listen(port) as listener:
@@ -72,14 +76,18 @@ def command(
             kind = stored
         if kind != "classes" and order:
             raise click.UsageError(f"--order is for classes, and these labels are {kind}.")
-        if kind == "numbers" and positive:
-            raise click.UsageError("--positive names a class or a tag, and these labels are numbers.")
+        if kind == "numbers" and (flag := "--positive" if positive else classes and "--classes"):
+            raise click.UsageError(f"{flag} is for classes or tags, and these labels are numbers.")
         if not issubclass({each.kind: each for each in (Labels, Tags, Numbers)}[kind], classifier.targets):
             raise click.UsageError(f"The method {method} takes classes only, and these labels are {kind}.")
         with closing(Store(store, labels.name, kind, adopt, network.reading.facts["table"])) as opened:
             session = Session(network, labels, opened, Settings(method, strategy, positive, check, data.seed))
             if order:
                 put_in_order(session.ledger, listed(order))
+            if described:
+                describe(session.ledger, described)
+            if session.starts_from_names and not data.as_json:
+                click.echo("Making the first guesses from the classes' names...", err=True)
             with suppress(KeyboardInterrupt):
                 serve(session, listener, announce, browser=not no_browser)
             data.finish(session.ledger)

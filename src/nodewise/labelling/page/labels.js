@@ -50,4 +50,4 @@ export function labelText(label) {
   return typeof label === "number" ? exactly(label) : label;
 }
 
-export const labelName = (label) => html("bdi", { class: "class-name", title: byName.get(label)?.phrase ?? labelText(label) }, labelText(label));
+export const labelName = (label) => html("bdi", { class: "class-name", title: byName.get(label)?.phrase || labelText(label) }, labelText(label));

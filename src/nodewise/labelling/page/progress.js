@@ -25,7 +25,8 @@ export function showProgress(status) {
   say($("#doubt-count"), status.doubts > 0 && number(status.doubts));
   say($("#failure"), status.failure && `The model could not be updated. Labels are still saved. ${status.failure}`);
   $("#learning").hidden = !learning;
-  const waiting = !status.learnable ? `It appears once ${kind.needs}.` : learning ? "The model is learning from the labels so far." : fitted ? "It needs a few more labels." : "";
+  const meanwhile = status.guessing ? " Until then the guesses rest on the classes’ names, and are untested." : "";
+  const waiting = !status.learnable ? `It appears once ${kind.needs}.${meanwhile}` : learning ? "The model is learning from the labels so far." : fitted ? "It needs a few more labels." : "";
   const summary = JSON.stringify([status.estimate ?? waiting, status.warnings]);
   if (summary === shownEstimate) return;
   shownEstimate = summary;

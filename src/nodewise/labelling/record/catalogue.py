@@ -17,6 +17,7 @@ class Entry(NamedTuple):
     number: int
     """It stays the same whatever becomes of other classes."""
     phrase: str | None = None
+    """What it means. Empty if it was listed by its name alone, and None if it was not listed."""
 
 
 class Catalogue:
@@ -49,6 +50,12 @@ class Catalogue:
     @cached_property
     def names(self) -> list[str]:
         return [entry.name for entry in self]
+
+    @cached_property
+    def phrases(self) -> dict[str, str]:
+        """Of every class, if any was listed."""
+        is_listed = any(entry.phrase is not None for entry in self)
+        return {entry.name: entry.phrase or "" for entry in self} if is_listed else {}
 
     @cached_property
     def edition(self) -> int:

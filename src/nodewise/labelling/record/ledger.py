@@ -95,15 +95,19 @@ class Ledger:
         return self._position[id_]
 
     def labels(self) -> Target:
-        """For the model, which knows of a class without labels only if it is a step of a scale."""
+        """For the model, which knows of a class without labels only if it was listed, or is on a scale."""
         nodes = np.flatnonzero(self.codes != UNLABELLED)
-        scale = {"ordered": True} if self.catalogue.ordered else {}
+        catalogue, kind = self.catalogue, self.store.kind
+        scale = {"ordered": True} if catalogue.ordered else {}
+        is_listed = kind == "classes" and (catalogue.ordered or catalogue.phrases)
+        classes = catalogue.names if is_listed else sorted(+self.counts)
         return as_target(
-            self.store.kind,
+            kind,
             nodes,
             self.codes[nodes],
             self.values,
-            self.catalogue.names if scale else sorted(+self.counts),
+            classes,
+            phrases=tuple(map(catalogue.phrases.get, classes)) if catalogue.phrases and classes[1:] else (),
             origins=self._origins[nodes],
             name=self.store.target,
             **scale,

@@ -1,6 +1,6 @@
 """What a person may do. Each step is checked against the present labels, and written whole or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ def put_in_order(ledger: Ledger, order: Sequence[str]) -> None:
     """Make the classes the steps of a scale. It must hold every class that has a label."""
     with ledger.writing():
         catalogue = ledger.catalogue
-        names = [catalogue.find(name) or _tidy(name) for name in order]
+        names = [_now_called(ledger, name) or _tidy(name) for name in order]
         lacking = sorted((+ledger.counts).keys() - names)
         if lacking or len(Catalogue(names, ())) < len(names):
             cause = f"lacks {lacking[0]!r}" if lacking else "names a class twice"
@@ -77,6 +77,30 @@ def put_in_order(ledger: Ledger, order: Sequence[str]) -> None:
                 ClassChange(name, name if name in catalogue else None, place=place)
                 for place, name in enumerate(names, 1)
             ]
+            ledger.store.append("classes", changes=changes)
+
+
+def describe(ledger: Ledger, phrases: Mapping[Any, str]) -> None:
+    """List classes or tags, each with what it means. Edits made since an earlier listing stand."""
+    with ledger.writing():
+        catalogue = ledger.catalogue
+        known = {entry.name: entry.phrase for entry in catalogue}
+        changes = []
+        for listed, phrase in phrases.items():
+            name = _now_called(ledger, str(listed))
+            if name is not None and name not in known:
+                changes.append(ClassChange(name, None, phrase))
+            elif (
+                name
+                and catalogue.find(str(listed))
+                and (known[name] is None or phrase not in ("", known[name]))
+            ):
+                changes.append(ClassChange(name, name, phrase))
+        new = [str(change.name).casefold() for change in changes if change.former is None]
+        if len(Catalogue(new, ())) < len(new):
+            raise InputError(f"{option('classes')} names a class twice. Give every class once.")
+        _require_room(catalogue, len(new))
+        if changes:
             ledger.store.append("classes", changes=changes)
 
 
@@ -99,6 +123,14 @@ def undo(ledger: Ledger, step: int) -> int | None:
         if not is_free:
             raise ConflictError("Another tab has since built on that, so it was not undone.")
         return node
+
+
+def _now_called(ledger: Ledger, listed: str) -> str | None:
+    """A class of the command line, which may since have been renamed, or deleted: then None."""
+    name: str | None = _tidy(listed)
+    for changes in () if ledger.catalogue.find(listed) else ledger.class_changes.values():
+        name = next((change.name for change in changes if name and change.former == name), name)
+    return name and (ledger.catalogue.find(name) or name)
 
 
 def _restored_classes(ledger: Ledger) -> set[str]:

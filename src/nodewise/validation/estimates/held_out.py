@@ -79,7 +79,7 @@ class HeldOut(Generic[Kind]):
         given, suggested, check = np.bincount(self.labels.origins, minlength=3)
         parts = [
             (given, validation_of(self.labels, given, bool(self.shift))),
-            (check, f"a random check sample of {check:,} node{'s' * (check != 1)}"),
+            (check, f"a random check sample of {check:,} node{'' if check == 1 else 's'}"),
             (suggested, f"{suggested:,} suggested nodes, which are harder than most"),
         ]
         return " and ".join(text for count, text in parts if count) or "too few labels to test"

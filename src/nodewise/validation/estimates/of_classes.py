@@ -137,7 +137,7 @@ class Assessment:
         if self.shift.uncovered if self.shift else given:
             parts.append(validation_of(self.labels, given, bool(self.shift)))
         if check:
-            parts.append(f"a random check sample of {check:,} node{'s' * (check != 1)}")
+            parts.append(f"a random check sample of {check:,} node{'' if check == 1 else 's'}")
         if not parts:
             advice = f"; a random check sample ({option('check')}) would test it" if suggested else ""
             return f"the model's own confidence alone{advice}"
