@@ -1,5 +1,6 @@
 """A node's own columns and related rows as text, and the search through the columns."""
 
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ def fields(network: Network, node: int, heading: tuple[str | None, str]) -> list
         for matrix in network.features.matrices
         if matrix.kind == "given" and not matrix.text_model
     )
-    return found + [("features", text) for text in entries if text]
+    return found + [(name, text) for name, text in entries if text]
 
 
 def related_rows(network: Network, node: int) -> list[dict[str, Any]]:
@@ -81,14 +82,17 @@ def _as_text(value: Any) -> str:
     return str(value).removesuffix(" 00:00:00")
 
 
-def _largest_entries(matrix: Matrix, node: int) -> str:
+def _largest_entries(matrix: Matrix, node: int) -> tuple[str, str]:
+    """A heading, which is the start that their names share if there is one, and the entries."""
     row = sp.csr_array(matrix.values[node : node + 1])
     largest = np.argsort(-np.abs(row.data.astype(float)), kind="stable")[:_MOST_ENTRIES]
     if matrix.names is None and not sp.issparse(matrix.values):
-        return f"{row.shape[1]:,} numbers"
+        return "features", f"{row.shape[1]:,} numbers"
+    names = [f"#{at}" if matrix.names is None else matrix.names[at] for at in row.indices[largest]]
+    heading, mark, _ = commonprefix(names).partition(": ")
     entries = [
-        (f"#{column}" if matrix.names is None else matrix.names[column])
-        + ("" if value == 1 else f" ({value:.3g})")
-        for column, value in zip(row.indices[largest], row.data[largest], strict=True)
+        (name.partition(mark)[2] if mark else name) + ("" if value == 1 else f" ({value:.3g})")
+        for name, value in zip(names, row.data[largest], strict=True)
     ]
-    return ", ".join(entries) + (f" and {row.nnz - len(entries):,} more" if row.nnz > len(entries) else "")
+    more = f" and {row.nnz - len(entries):,} more" if row.nnz > len(entries) else ""
+    return heading if mark else "features", ", ".join(entries) + more

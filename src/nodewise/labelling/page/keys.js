@@ -10,35 +10,44 @@ const controlFor = (key) => [...document.querySelectorAll("[data-key]:enabled")]
 // `type` gets the start of a name or number, or nothing and the key N; `digit` and `enter` get those keys.
 export function listen({ type, digit, enter }) {
   let waiting = null;
+  const wait = (key) => {
+    waiting = { key, control: controlFor(key), timer: setTimeout(run, WORD_PAUSE) };
+    waiting.control?.classList.add("pressed");
+  };
   const settle = () => {
     const held = waiting;
     clearTimeout(held?.timer);
+    held?.control?.classList.remove("pressed");
     waiting = null;
     return held?.key ?? "";
   };
   const run = () => controlFor(settle())?.click();
+
+  // A second key: the same command again, a change of mind, or the rest of a word.
+  const follow = (key) => {
+    if (key === "Escape" || key === "Backspace") return settle();
+    if (key === "Enter") return run();
+    if (key !== waiting.key) return type(settle() + (key.length === 1 ? key : ""));
+    run();
+    wait(key);
+  };
 
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.repeat && key === "Enter") event.preventDefault();
     if (event.repeat || event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
     if ($("dialog[open]") || target.matches("input, select")) return;
-    const isLetter = /^\p{L}$/u.test(key);
     // By position too: some keyboards give digits only with Shift.
     const number = /^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1];
-    if (waiting && key.length === 1 && key !== waiting.key) type(settle() + key);
-    else if (waiting && key !== "Shift") {
-      if (key === "Escape" || key === "Backspace") settle();
-      else run();
-      if (isLetter) waiting = { key, timer: setTimeout(run, WORD_PAUSE) };
-    } else if (key.toLowerCase() === "n") type("", key);
-    else if (controlFor(key) && isLetter) waiting = { key, timer: setTimeout(run, WORD_PAUSE) };
+    if (waiting && /^(.|Dead|Enter|Escape|Backspace)$/.test(key)) follow(key);
+    else if (key.toLowerCase() === "n") type("", key);
+    else if (controlFor(key) && /^[a-z]$/i.test(key)) wait(key);
     else if (controlFor(key) && !number) controlFor(key).click();
     else if (number) digit(number, key);
     else if (key === "Enter" && !target.matches("button, summary")) enter();
     else if (key.length === 1 && key !== " ") type(key);
     else return;
-    event.preventDefault();
+    if (key !== "Dead") event.preventDefault(); // an accent goes on into the box
   });
 
   // By place and time too, since a touch screen may not count taps, and the button may be a new one by now.
