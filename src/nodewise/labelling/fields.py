@@ -1,6 +1,5 @@
 """A node's own columns and related rows as text, and the search through the columns."""
 
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -89,7 +88,8 @@ def _largest_entries(matrix: Matrix, node: int) -> tuple[str, str]:
     if matrix.names is None and not sp.issparse(matrix.values):
         return "features", f"{row.shape[1]:,} numbers"
     names = [f"#{at}" if matrix.names is None else matrix.names[at] for at in row.indices[largest]]
-    heading, mark, _ = commonprefix(names).partition(": ")
+    starts = {name.partition(": ")[:2] for name in names}
+    heading, mark = starts.pop() if len(starts) == 1 else ("", "")
     entries = [
         (name.partition(mark)[2] if mark else name) + ("" if value == 1 else f" ({value:.3g})")
         for name, value in zip(names, row.data[largest], strict=True)
