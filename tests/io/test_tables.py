@@ -154,7 +154,17 @@ def test_another_script_is_never_garbled(save, names, encodings):
 
 
 def test_western_text_needs_no_option(save):
-    names = ["Hämäläinen", "Conceição", "Größe", "“I’m à l’été”", "€€€€", "«\xa0Été\xa0»", "Þórður", "Šešelj"]
+    names = [
+        "Hämäläinen",
+        "Conceição",
+        "Größe",
+        "“I’m à l’été”",
+        "€€€€",
+        "äöü",
+        "«\xa0Été\xa0»",
+        "Þórður",
+        "Šešelj",
+    ]
     network, _ = nw.read(
         save("edges.csv", ("source,target\n" + "".join(f"a,{n}\n" for n in names)).encode("cp1252"))
     )

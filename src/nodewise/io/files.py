@@ -21,11 +21,11 @@ MAX_EXPANSION = 500
 """Compressed data may grow this many times, once it is past ``FREE_EXPANSION`` bytes."""
 FREE_EXPANSION = 2**28
 
+_JUDGED_BYTES = 2**23
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _NOT_WESTERN = re.compile(
-    rb"[\xc0-\xff]{3}|[\xa1-\xff]{4}|[\x81-\x9f](?:[\x80-\xff][\x81-\x9f][@-\xff]|[@-~][\x81-\x9f][\x80-\xff])"
+    rb"[\xa1-\xff]{4,}|[\xc0-\xff]{3}|[\x81-\x9f](?:[\x80-\xff][\x81-\x9f][@-\xff]|[@-~][\x81-\x9f][\x80-\xff])"
 )
-"""Any bytes pass for cp1252, but only other scripts have whole words without an ASCII letter."""
 _TOO_LARGE = "Use Parquet files on a cluster, or a part of the network."
 
 
@@ -54,16 +54,17 @@ def read_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
 
 
 def as_utf8(path: Path, data: bytes, named: str | None) -> tuple[bytes, str]:
-    encoding = named or chardet.detect(data, max_bytes=2**23, include_encodings=_ENCODINGS)["encoding"]
+    encoding = (
+        named or chardet.detect(data, max_bytes=_JUDGED_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    )
     if encoding is None:
         raise InputError(
             f"{path} is not a text file. Give it its proper extension, or name the {option('format')}."
         )
     encoding = "utf-8" if encoding == "ascii" else encoding.lower()
     advice = f"Name its {option('encoding')}, such as cp1251 (Cyrillic), cp932 (Japanese), gbk or cp1252."
-    if not named and encoding.endswith("1252") and (word := _NOT_WESTERN.search(data)):
-        line = data.count(b"\n", 0, word.start()) + 1
-        raise InputError(f"{path}, line {line}: this text is neither UTF-8 nor Western European. {advice}")
+    if not named and encoding.endswith("1252") and _is_other_script(data[:_JUDGED_BYTES]):
+        raise InputError(f"{path} is neither UTF-8 nor Western European text. {advice}")
     try:
         if not (encoding == "utf-8" and data.isascii()):  # spares two copies of a large file
             data = data.decode(encoding).removeprefix("\ufeff").encode()
@@ -72,6 +73,11 @@ def as_utf8(path: Path, data: bytes, named: str | None) -> tuple[bytes, str]:
     except LookupError:
         raise InputError(f"{path}: there is no encoding {encoding!r}. {advice}") from None
     return data, encoding
+
+
+def _is_other_script(data: bytes) -> bool:
+    """Any bytes pass for cp1252, but its accents stand between ASCII letters, and seldom in runs."""
+    return 4 * sum(map(len, _NOT_WESTERN.findall(data))) > len(data.translate(None, bytes(range(128))))
 
 
 def read_opening(path: Path) -> str:

@@ -136,6 +136,7 @@ def test_an_undirected_edge_among_arcs_runs_both_ways(save, weights, extension):
         ("byte", "-3", -3),
         ("biginteger", "12", 12),
         ("bigdecimal", "1.5E-3", 0.0015),
+        ("double", "0x1.8p+1", 3.0),
         ("boolean", "true", True),
         ("char", "q", "q"),
         ("anyURI", "urn:x", "urn:x"),

@@ -75,6 +75,7 @@ def _drawn(table: Table, names: set[str]) -> list[int]:
         at
         for at, (name, cells) in enumerate(zip(table.names, table.columns, strict=True))
         if name.lower() in names
+        or (name == "pos" and is_list(cells) and pa.types.is_floating(cells.type.value_type))
         or (("colo" in name.lower() or "fill" in name.lower()) and holds_colours(cells))
     ]
 

@@ -10,13 +10,13 @@ from nodewise.io.tables.layout import is_comment
 _READ = {
     "graphml": r"<(\?xml|!--|!doctype|(\w+:)?(graphml|gexf|graph)[\s>])",
     "pajek": r"\*\s*(vertices|network)\b",
-    "gml": r'((creator|version|comment)\s+("[^"]*"|\S+)\s+)*graph\s*\[',
+    "gml": r'((creator|version|comment)\s+("[^"]*"|\S+)\s+)*+graph\s*\[',
     "json": r'\{\s*"[^"\n]*"\s*:|\[\s*\{\s*"',
 }
 _OTHERS = {
     "DOT (Graphviz)": (
         "dot gv",
-        r'(//[^\n]*\n\s*|/\*(?s:.*?)\*/\s*)*(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{',
+        r'(//[^\n]*\n\s*|/\*(?s:.*?)\*/\s*)*+(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{',
     ),
     "GDF (GUESS)": ("gdf", r"nodedef\s*>"),
     "DL (UCINET)": ("dl", r"dl[\s,]+(n[rcm]?\s*[= ]\s*\d|format\s*=)"),

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodewise.compute.types import Array
-from nodewise.data.arrow import NO_TEXT, Cells, whole, whole_if_exact
+from nodewise.data.arrow import NO_TEXT, Cells, mask_of, whole, whole_if_exact
 from nodewise.data.columns import as_arrow
 
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -30,9 +30,23 @@ def cells_of(values: Iterable[Any]) -> Cells:
     """Python or pandas values as one array. Values of mixed types become text."""
     series = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
     try:
-        return whole(pa.array(series, from_pandas=True))
+        return without_extension(whole(pa.array(series, from_pandas=True)))
     except (pa.ArrowException, OverflowError, TypeError):
         return as_arrow(series.astype(object))
+
+
+def without_extension(cells: Cells) -> Cells:
+    """UUIDs as text, and Arrow's other extension types as what stores them."""
+    if isinstance(cells.type, pa.BaseExtensionType):
+        cells = whole(cells).storage
+    if cells.type != pa.binary(16):  # as which older versions of Arrow read Parquet's UUIDs
+        return cells
+    cells = whole(cells)
+    digits = np.frombuffer(b"".join(cells.fill_null(bytes(16)).to_pylist()).hex().encode(), np.uint8)
+    spelt = np.insert(digits.reshape(-1, 32), [8, 12, 16, 20], ord("-"), axis=1)
+    return pa.array(np.ascontiguousarray(spelt).view("S36").ravel(), mask=mask_of(cells.is_null())).cast(
+        pa.string()
+    )
 
 
 def as_text(cells: Cells, unescape: bool = False) -> Cells:

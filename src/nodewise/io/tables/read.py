@@ -21,6 +21,7 @@ from nodewise.io.formats import format_of
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import cells_of, spell
 from nodewise.io.tables.delimited import read_delimited
+from nodewise.io.tables.from_arrow import from_arrow
 from nodewise.io.tables.layout import HeaderTest, Row
 from nodewise.io.tables.names import fold, named_ends
 from nodewise.io.tables.table import Table, numbered
@@ -109,7 +110,7 @@ def _from_object(source: Any, holds: Holds) -> Table:
     if not hasattr(source, "__arrow_c_stream__"):
         raise InputError(f"The {holds} must be a path or a data frame, not {type(source).__name__}.")
     arrow = source.to_arrow() if hasattr(source, "to_arrow") else pa.table(source)
-    return Table(origin, distinct_names(arrow.column_names), arrow.columns, range(len(arrow)), in_memory=True)
+    return from_arrow(origin, arrow, range(len(arrow)), in_memory=True)
 
 
 ROW_LABELS = "(index)"
@@ -130,7 +131,7 @@ def _read_parquet(path: Path) -> Table:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             check_size(path, sum(max(g.total_byte_size, g.num_rows * g.num_columns) for g in groups))
             arrow = file.read()
-    return Table(str(path), distinct_names(arrow.column_names), arrow.columns, range(1, len(arrow) + 1))
+    return from_arrow(str(path), arrow)
 
 
 def _without_empty_rows(table: Table) -> Table:

@@ -77,11 +77,13 @@ def spread(rows: Array, values: Cells, count: int) -> Cells:
 def in_type(cells: Cells, kind: str) -> Cells:
     """Text in its declared type. If a cell does not fit, all stay text, and are read like a table's."""
     text = as_text(cells)
-    if kind.startswith("list"):
+    if kind.startswith(("list", "vector_")):
         lists = pa.array([cell and _items(cell) for cell in text.to_pylist()], pa.list_(pa.string()))
-        items = in_type(lists.values, kind.removeprefix("list"))
+        items = in_type(lists.values, kind.removeprefix("list").removeprefix("vector_"))
         return pa.ListArray.from_arrays(lists.offsets, items, mask=lists.is_null())
-    with suppress(pa.ArrowInvalid):
+    with suppress(ValueError):
+        if _TYPES.get(kind) == pa.float64() and pc.any(pc.match_substring(text, "0x")).as_py():  # graph-tool
+            return pa.array([cell and float.fromhex(cell) for cell in text.to_pylist()], pa.float64())
         return text.cast(_TYPES.get(kind, pa.string()))
     return text
 
