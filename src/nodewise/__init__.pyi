@@ -5,7 +5,12 @@ from .api.audit import audit as audit
 from .api.classify import classify as classify
 from .api.compare import compare as compare
 from .api.diagnose import diagnose as diagnose
+from .api.embed import embed as embed
+from .api.estimators import NodeClassifier as NodeClassifier
+from .api.estimators import NodeRegressor as NodeRegressor
 from .api.explain import explain as explain
+from .api.models.model import Model as Model
+from .api.models.model import load as load
 from .api.predictions.of_classes import ClassPrediction as ClassPrediction
 from .api.predictions.of_numbers import NumberPrediction as NumberPrediction
 from .api.predictions.of_tags import TagPrediction as TagPrediction

@@ -15,6 +15,14 @@ class InputError(ValueError):
     """The input cannot be used. The message names the place, the cause and the remedy."""
 
 
+class MissingColumnError(InputError):
+    """An option names a column that the data lacks."""
+
+    def __init__(self, message: str, keyword: str = "", column: str = "") -> None:
+        super().__init__(message)
+        self.keyword, self.column = keyword, column
+
+
 class ConvergenceWarning(UserWarning):
     """An iterative solver stopped before it reached its tolerance."""
 

@@ -198,7 +198,7 @@ def test_each_regime_of_large_jobs_gives_nearly_the_same_answers(regime):
     assert np.mean(other.labels == truth) > np.mean(usual.labels == truth) - 0.03 > 0.9
     assert np.abs(other.probabilities - usual.probabilities).mean() < 0.04
     assert nw.explain(network, labels, 899, prediction=other).label == other.labels[899]
-    dense = [view for view in other.model.predictor.process.views if view.name == "diffused"]
+    dense = [view for view in other.estimator.predictor.process.views if view.name == "diffused"]
     rank, half = regime.get("resolution", FULL)
     assert dense[0].step.block(network).shape[1] <= rank
     assert (dense[0].step.block(network).dtype == np.float16) == half
@@ -279,7 +279,7 @@ def test_weights_are_taken_for_strengths_or_for_distances(within, across, power)
     edges = sp.triu(adjacency).tocoo()
     edges.data = np.where(truth[edges.row] == truth[edges.col], within, across) * 1.0
     prediction = nw.classify(nw.Network(edges), some_labels(truth, 150))
-    assert prediction.model.linking.power == power
+    assert prediction.estimator.linking.power == power
     assert np.mean(prediction.labels == truth) > 0.9
 
 

@@ -56,7 +56,7 @@ def test_a_large_network_stops_validating_once_every_class_is_well_tested(monkey
     assert (len(quick.assessment.labels), len(thorough.assessment.labels)) == (3200, 8000)
     np.testing.assert_array_equal(quick.labels, thorough.labels)
     np.testing.assert_array_equal(
-        quick.model.predictor.hold_out_all(network), thorough.model.predictor.held_out
+        quick.estimator.predictor.hold_out_all(network), thorough.estimator.predictor.held_out
     )
     with_a_rare_class = labels | dict.fromkeys(list(labels)[:40], 3)
     assert len(nw.classify(network, with_a_rare_class, method).assessment.labels) == 8000

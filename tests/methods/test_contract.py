@@ -145,4 +145,4 @@ def test_the_callers_data_is_not_modified(method):
 def test_a_prediction_can_be_pickled_and_its_model_answers_again(method):
     copy = pickle.loads(pickle.dumps(reference(method)))
     np.testing.assert_array_equal(copy.probabilities, reference(method).probabilities)
-    np.testing.assert_allclose(copy.model.predict(copy.network).values, copy.probabilities, atol=1e-5)
+    np.testing.assert_allclose(copy.estimator.predict(copy.network).values, copy.probabilities, atol=1e-5)

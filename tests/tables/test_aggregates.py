@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +6,6 @@ import nodewise as nw
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.example import shop as make_shop
 from nodewise.io.options import Options
-from nodewise.io.reduce.recipe import Recipe
 
 
 def test_aggregates_agree_with_pandas(shop, columns):
@@ -66,7 +63,7 @@ def test_related_rows(shop):
 
 def test_a_recipe_reads_a_grown_source_the_same_way(shop):
     first, _ = nw.read(shop, table="customers")
-    recipe = Recipe.from_data(json.loads(json.dumps(first.reading.recipe.as_data())))
+    recipe = first.reading.recipe
     grown = make_shop(300, seed=1)
     grown["products"]["category"] = "new"
     again, _ = load(grown, None, [], [], Options(table="customers"), recipe=recipe)

@@ -1,7 +1,7 @@
 """From a question to its prediction: the one path for classes, tags and numbers."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,21 +12,27 @@ from nodewise.api.predictions.of_tags import TagPrediction
 from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
-from nodewise.data import Labels, LabelsLike, Network, Numbers, Tags
+from nodewise.data import Labels, LabelsLike, Network, Numbers, Tags, Target
 from nodewise.errors import InputError, option
 from nodewise.methods.base import Method
-from nodewise.methods.model import Answers, Model, Source
+from nodewise.methods.model import Answers, Estimator, Source
 from nodewise.methods.outcome import assessed
 from nodewise.methods.registry import resolve_method
-from nodewise.validation.estimates.conformal import acceptance_threshold, set_rule
+from nodewise.validation.estimates.conformal import Thresholds, acceptance_threshold, set_rule
 from nodewise.validation.estimates.of_classes import Assessment
 from nodewise.validation.estimates.of_numbers import NumberAssessment
 from nodewise.validation.estimates.of_tags import TagAssessment
-from nodewise.validation.estimates.ranking import Ranking, judge_ranking
+from nodewise.validation.estimates.ranking import Ranking, flag_threshold, judge_ranking
 from nodewise.validation.intervals import bounded
 
 _TAGS_DOUBTED, _INTERVALS_WIDENED = 0.3, 0.8
 """At nodes that are wholly unlike the labelled ones."""
+
+
+class Tested(NamedTuple):
+    labels: Target
+    answers: Array
+    """For each label, from a fit that had not seen it; or NaN."""
 
 
 def answer(
@@ -59,16 +65,48 @@ def answer(
             f"{option('coverage')} and {option('precision')} are promises that only labels can test. "
             "Label some nodes first."
         )
-    model = Model.fit(question.adapted(chosen), question.network, target, seed, coverage or 0.9)
-    if isinstance(target, Labels):
-        return _of_classes(network, question, name, model, coverage, precision)
-    answers, at_risk = _doubted(model, question)
-    held_out = model.held_out(question.network), question.screening.reach, at_risk, network.only
-    if isinstance(target, Tags):
-        return TagPrediction(network, question, name, model, answers, TagAssessment.of(target, *held_out))
-    return NumberPrediction(
-        network, question, name, model, answers, NumberAssessment.of(target, *held_out), coverage or 0.9
+    estimator = Estimator.fit(question.adapted(chosen), question.network, target, seed, coverage or 0.9)
+    answers, tested = (
+        estimator.predict(question.network),
+        Tested(target, estimator.held_out(question.network)),
     )
+    return replace(
+        concluded(network, question, name, estimator, answers, tested, coverage, precision), seed=seed
+    )
+
+
+def concluded(
+    network: Network,
+    question: Question[Any],
+    name: str,
+    estimator: Estimator,
+    answers: Answers,
+    tested: Tested,
+    coverage: float | None,
+    precision: float | None,
+    kept: Thresholds | None = None,
+) -> Prediction[Any]:
+    """Assess some answers, and set the thresholds unless a saved model has ``kept`` them."""
+    made, reach = (network, question, name, estimator), question.screening.reach
+    if isinstance(tested.labels, Labels):
+        seen = question.network.limited_to(network.only)
+        ranked = question.positive is not None
+        answers, assessment = assessed(
+            seen, answers, tested.labels, tested.answers, estimator.hedge, reach, ranked
+        )
+        kept = kept or _thresholds(question, answers, assessment, coverage, precision)
+        return ClassPrediction(
+            *made, answers, *_decided(network, question, answers, assessment, kept), precision
+        )
+    answers, at_risk = _doubted(estimator, question, answers)
+    held_out = tested.answers, reach, at_risk, None if kept else network.only
+    if isinstance(tested.labels, Tags):
+        of_tags = replace(
+            TagAssessment.of(tested.labels, *held_out), kept_threshold=kept.flag_from if kept else None
+        )
+        return TagPrediction(*made, answers, of_tags)
+    assert isinstance(tested.labels, Numbers)
+    return NumberPrediction(*made, answers, NumberAssessment.of(tested.labels, *held_out), coverage or 0.9)
 
 
 def reused(
@@ -89,59 +127,55 @@ def reused(
     return answer(network, Question.of(network, labels, positive), method, seed)
 
 
-def _of_classes(
-    network: Network,
+def _thresholds(
     question: Question[Labels],
-    name: str,
-    model: Model,
+    answers: Answers,
+    tried: Assessment,
     coverage: float | None,
     precision: float | None,
-) -> ClassPrediction:
-    sought = question.positive
-    answers, assessment = assessed(
-        model, question.network, question.screening.reach, ranked=sought is not None
-    )
-    ranking = (
-        None if sought is None else _ranking(network, answers, assessment, sought, question.only_positives)
-    )
-    if ranking is not None and question.screening.hindsight:
-        ranking = replace(ranking, expected_at={}, expected_of_flagged=None)
-    accept_from = None
+) -> Thresholds:
+    sought, accept_from = question.positive, None
     if precision is not None:
-        accept_from = np.inf if question.screening.hindsight else acceptance_threshold(assessment, precision)
-    decisions = Decisions(
-        question.target.classes,
-        positive=sought,
-        flag_from=0.5 if ranking is None else ranking.threshold,
-        sets=None if coverage is None else set_rule(assessment, coverage),
-        accept_from=accept_from,
-        ordered=question.target.ordered,
+        accept_from = np.inf if question.screening.hindsight else acceptance_threshold(tried, precision)
+    return Thresholds(
+        None if sought is None else flag_threshold(_to_predict(question.network, answers, sought)),
+        None if coverage is None else set_rule(tried, coverage),
+        accept_from,
     )
-    assessment = replace(assessment, decided=decisions.codes(assessment.probabilities))
-    return ClassPrediction(network, question, name, model, answers, assessment, decisions, ranking, precision)
 
 
-def _ranking(
-    network: Network, answers: Answers, tried: Assessment, sought: int, only_positives: bool
-) -> Ranking:
-    wanted = (answers.sources != Source.GIVEN) & (True if network.only is None else network.only)
-    to_predict = answers.values[wanted, sought]
-    held_out, is_positive = tried.probabilities[:, sought], tried.labels.codes == sought
-    if only_positives:
-        held_out, is_positive = (
-            np.r_[held_out, to_predict],
-            np.r_[is_positive, np.zeros(len(to_predict), bool)],
+def _decided(
+    network: Network, question: Question[Labels], answers: Answers, tried: Assessment, thresholds: Thresholds
+) -> tuple[Assessment, Decisions, Ranking | None]:
+    (flag_from, sets, accept_from), target, ranking = thresholds, question.target, None
+    if (sought := question.positive) is not None:
+        to_predict = _to_predict(network, answers, sought)
+        held_out, is_positive = tried.probabilities[:, sought], tried.labels.codes == sought
+        if question.only_positives:
+            held_out, is_positive = (
+                np.r_[held_out, to_predict],
+                np.r_[is_positive, np.zeros(len(to_predict), bool)],
+            )
+        ranking = judge_ranking(
+            target.classes[sought], to_predict, held_out, is_positive, question.only_positives, flag_from
         )
-    return judge_ranking(tried.labels.classes[sought], to_predict, held_out, is_positive, only_positives)
+    decisions = Decisions(
+        target.classes, sought, 0.5 if flag_from is None else flag_from, sets, accept_from, target.ordered
+    )
+    return replace(tried, decided=decisions.codes(tried.probabilities)), decisions, ranking
 
 
-def _doubted(model: Model, question: Question[Any]) -> tuple[Answers, float]:
+def _to_predict(network: Network, answers: Answers, sought: int) -> Array:
+    wanted = (answers.sources != Source.GIVEN) & (True if network.only is None else network.only)
+    return np.asarray(answers.values[wanted, sought])
+
+
+def _doubted(estimator: Estimator, question: Question[Any], answers: Answers) -> tuple[Answers, float]:
     """Tags or numbers, made less sure where the labels do not reach; and the mean of that doubt."""
-    network, target, reach = question.network, model.target, question.screening.reach
-    answers = model.predict(network)
+    network, target, reach = question.network, estimator.target, question.screening.reach
     if reach is None:
         return answers, 0.0
-    usual = model.calibration.unknown(target)
+    usual = estimator.unknown
 
     def humbled(span: range, values: Array, sources: Array, doubt: Array) -> Array:
         doubt = (doubt * (sources != Source.GIVEN))[:, None]

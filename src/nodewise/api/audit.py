@@ -37,14 +37,14 @@ def audit(
         prediction: what ``classify`` or ``regress`` made of these labels, which saves fitting again.
     """
     prediction = reused(prediction, network, labels, method, seed, positive)
-    question, given = prediction.question, prediction.model.target
+    question, given = prediction.question, prediction.estimator.target
     if given.is_constant:
         raise InputError(
             f"An audit needs labels of at least two classes or values, or {option('positive')}. "
             "Use `suggest` to choose nodes to label."
         )
     question.log_leaks()
-    held_out = prediction.model.held_out(question.network, every=True)
+    held_out = prediction.estimator.held_out(question.network, every=True)
     judged = can_be_judged(given, held_out)
     if network.only is not None:
         judged &= network.only[given.nodes]

@@ -70,7 +70,7 @@ def diagnose(
         tables.append(found.assign(kind="column"))
     indices = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
-    fitted = prediction.model if prediction and prediction.method == "auto" else None
+    fitted = prediction.estimator if prediction and prediction.method == "auto" else None
     evidence = gather_evidence(
         network, given, seed, question.positive, None if question.only_positives else fitted
     )

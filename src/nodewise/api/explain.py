@@ -33,6 +33,6 @@ def explain(
     prediction = reused(prediction, network, labels, method, seed, positive)
     question = prediction.question
     explanation = explain_node(
-        question.network, prediction.model, prediction.answers, position, question.positive
+        question.network, prediction.estimator, prediction.answers, position, question.positive
     )
     return replace(explanation, warnings=prediction.warnings)

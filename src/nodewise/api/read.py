@@ -1,5 +1,6 @@
 """Files and other libraries' objects to a network and its labels."""
 
+import inspect
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import scipy.sparse as sp
 
 from nodewise.data import GivenLabels, Network
 from nodewise.data.targets.kinds import any_target
@@ -16,6 +18,7 @@ from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.address import Address, is_url
 from nodewise.io.options import Options, keyword_of
+from nodewise.io.reduce.recipe import Recipe
 from nodewise.io.tables.cells import cells_of, spell
 from nodewise.text import DEFAULT_MODEL
 from nodewise.text.model import TextModel, TextModelLike
@@ -31,6 +34,7 @@ def read(
     target: str | Sequence[str] | None = None,
     *,
     labels: Any = None,
+    test: Any = None,
     features: Any = None,
     id: str | None = None,
     ignore: str | Sequence[str] | None = None,
@@ -71,6 +75,8 @@ def read(
         target: the node column that holds the labels. It is never guessed. Several columns give tags.
         labels: label files, stores, frames or dicts from id to label; one or a list. Or a list or set
             of ids, which are the positive examples.
+        test: like ``labels``, to score against. They are left out of the labels, even if the target column
+            has them, and are at ``network.reading.test_labels``.
         features: more features: JSON or a dict from id to tokens, a matrix, or a table; one or a list.
         id: the node table's id column. By default, the one that holds the edges' ends.
         ignore: columns, or whole tables, that are not to be used.
@@ -108,18 +114,34 @@ def read(
         scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
     """
     text_model = _model_name(text_model)
-    options, sources = _options(locals()), _label_sources(labels)
+    return read_with(None, **locals())
+
+
+def read_with(recipe: Recipe | None, graph: Any, nodes: Any, **given: Any) -> tuple[Network, GivenLabels]:
+    """``read``; with a ``recipe``, other tables are reduced as in the reading that made it."""
+    arguments = inspect.signature(read).bind(graph, nodes, **given)
+    arguments.apply_defaults()
+    keywords = arguments.arguments
+    options, sources, features = _options(keywords), _label_sources(keywords["labels"]), keywords["features"]
     if any(isinstance(source, GivenLabels) and source.as_classes for source in sources):
         options = replace(options, as_classes=True)
-    if cluster is not None:
-        network, given = _on_cluster(cluster, graph, nodes, sources, features, options, scratch)
+    tests = _label_sources(keywords["test"])
+    if (cluster := keywords["cluster"]) is not None:
+        if tests:
+            raise InputError(f"{option('test')} runs on one machine. Leave out {option('cluster')}.")
+        network, labels = _on_cluster(cluster, graph, nodes, sources, features, options, keywords["scratch"])
     else:
-        network, given = load(graph, nodes, sources, _several(features), options)
-    given.as_numbers |= as_numbers
+        network, labels = load(
+            graph, nodes, sources, _several(features), options, test_sources=tests, recipe=recipe
+        )
+    # A matrix may be most of the memory, and has no tables to reduce.
+    again = None if sp.issparse(graph) or cluster is not None else (graph, nodes, given)
+    network.reading = replace(network.reading, asked=options, sources=again)
+    labels.as_numbers |= options.as_numbers
     if sources and all(isinstance(source, GivenLabels) and source.only_positives for source in sources):
-        given.only_positives = True
-    _report_leaks(network, given)
-    return network, given
+        labels.only_positives = True
+    _report_leaks(network, labels if recipe is None else GivenLabels())
+    return network, labels
 
 
 def _report_leaks(network: Network, labels: GivenLabels) -> None:

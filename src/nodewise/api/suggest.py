@@ -110,7 +110,7 @@ def suggest(
             and prediction.is_for(network, given)
             and prediction.given.phrases == given.phrases
         ):
-            question, fitted = prediction.question, Fitted(prediction.model, prediction.answers.values)
+            question, fitted = prediction.question, Fitted(prediction.estimator, prediction.answers.values)
         else:
             question = Question.of(network, given)
         question.log_leaks()

@@ -20,6 +20,7 @@ from nodewise.io.options import Options, keyword_of
 if TYPE_CHECKING:
     import pandas as pd
 
+    from nodewise.api.models.model import Model
     from nodewise.data import GivenLabels, Network
 
 Command = Callable[..., Any]
@@ -47,6 +48,7 @@ class Data:
         self._loaded: tuple[Network, GivenLabels] | None = None
         self._table_on_stdout = False
         self._other_inputs: list[Path] = []
+        self._model: Model | None = None
         self._outputs: tuple[str | Path, ...] = ()
 
     @property
@@ -62,13 +64,27 @@ class Data:
         # As text, a mistyped file name could pass for an id.
         labels = [source if is_url(source) else Path(source) for source in self.options.get("labels", ())]
         options: dict[str, Any] = self.options | {"labels": labels}
-        self._loaded = read(self.graph, self.nodes, **options)
+        self._loaded = (self._model.read if self._model else read)(self.graph, self.nodes, **options)
         # Only now is it known which files in a folder are data.
         for path in self._outputs:
             self.check_output(path)
         if not self.as_json:
             click.echo(f"{self._loaded[0].reading}\n", err=True)
         return self._loaded
+
+    def read_for(self, path: str) -> Model:
+        """Load a model. The input is then read as its own was."""
+        from nodewise.api.models.model import load
+
+        self._other_inputs.append(Path(path))
+        self._model = load(path)
+        return self._model
+
+    def set_aside(self, test: str | None) -> None:
+        """The labels in this file are kept from the model."""
+        if test is not None:
+            self.options["test"] = test if is_url(test) else Path(test)
+            self._other_inputs += files_of(test)
 
     def read_classes(self, classes: str | None) -> dict[Any, str] | None:
         """What ``--classes`` says. Call it before the outputs are checked, as its file is an input."""
@@ -79,15 +95,16 @@ class Data:
         self._other_inputs += filter(None, [class_file(classes)])
         return read_classes(classes)
 
-    def finish(self, result: Any) -> None:
+    def finish(self, result: Any, score: Any = None) -> None:
         """Print the result's summary: for a person, or with --json for a program."""
         if not self.as_json:
             said = self._loaded[0].reading.facts["warnings"] if self._loaded else ()
-            lines = (line for line in str(result).split("\n") if line not in said)
+            lines = (line for line in f"{result}\n{score or ''}".rstrip().split("\n") if line not in said)
             click.echo(output.printable("\n".join(lines)), err=True)
             return
         summary = {"input": self._loaded[0].reading.summary()} if self._loaded else {}
         summary |= result if isinstance(result, dict) else result.summary()
+        summary |= {"test": score.summary()} if score else {}
         click.echo(json.dumps(output.plain(summary), indent=2), err=self._table_on_stdout)
 
     def check_output(self, path: str | Path | None) -> None:
@@ -117,7 +134,7 @@ class Data:
             self.say_written(len(frame), path)
 
     def say_written(self, rows: int, path: str | Path) -> None:
-        self._say(f"Wrote {rows:,} row{'s' * (rows != 1)} to {shown(path)}.")
+        self.say(f"Wrote {rows:,} row{'s' * (rows != 1)} to {shown(path)}.")
 
     def write_report(self, result: Any, path: str | Path | None) -> None:
         if path is not None:
@@ -125,9 +142,9 @@ class Data:
 
             self.check_report(path)
             report.write_report(result, path)
-            self._say(f"Wrote the report to {path}.")
+            self.say(f"Wrote the report to {path}.")
 
-    def _say(self, text: str) -> None:
+    def say(self, text: str) -> None:
         if not self.as_json:
             click.echo(text, err=True)
 

@@ -20,3 +20,9 @@ classes_option = click.option(
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS|local", help="Run on a Dask cluster. The input and output are then Parquet."
 )
+test_option = click.option(
+    "--test", metavar="FILE", help="Score against these labels. The model never sees them."
+)
+save_model_option = click.option(
+    "--save-model", metavar="FILE", help="Keep the model, for `nodewise predict`."
+)

@@ -43,6 +43,8 @@ class Matrix:
     """Of meanings: the column that holds the texts, after its path..."""
     text_model: TextModel | None = None
     """...and what made the vectors."""
+    names_nodes: bool = False
+    """Whether its columns stand for nodes of this very network."""
 
     @staticmethod
     def of(values: Any) -> "Matrix":

@@ -4,12 +4,13 @@ import copy
 import functools
 import html
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from nodewise.compute.rows.partitions import LocalRows, Rows
 from nodewise.compute.types import Array, Block, Sparse
@@ -118,6 +119,10 @@ class Network:
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(str(self.reading or self))}</pre>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Network":
+        """It never changes, so scikit-learn's clones may share it, and with it its views."""
+        return self
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"cache": Cache(), "_masked": None}
@@ -249,6 +254,31 @@ class Network:
             return other
 
         return self if linking == self.linking else self.cache.get(linking, relinked)
+
+    def with_relations(self, names: Sequence[str]) -> "Network":
+        """The network with just these other relations. One that it lacks links nobody."""
+        if list(names) == list(self.other_relations):
+            return self
+        other, nobody = copy.copy(self), sp.csr_array(self.adjacency.shape, dtype=np.float32)
+        other.other_relations = {name: self.other_relations.get(name, Arcs(nobody, nobody)) for name in names}
+        for derived in ("relations", "approximate_adjacency", "_bare"):
+            vars(other).pop(derived, None)
+        return other
+
+    def limited_to(self, only: Array | None) -> "Network":
+        """The same network, with its views, and with another ``only``."""
+        other = self._sibling()
+        other.only, other.cache = only, self.cache
+        return other
+
+    def part(self, nodes: Array) -> "Network":
+        """Some nodes, ascending, and the direct links among them, with the weights that the whole gives."""
+        arcs = self.arcs[nodes][:, nodes]
+        only = None if self.only is None else self.only[nodes]
+        part = Network(arcs, self.features.take(nodes), self._index[nodes], self.directed, only=only)
+        part.arcs, part.links = arcs, self.links[nodes][:, nodes] if self.directed else arcs
+        part.linking = self.linking
+        return part
 
     def grouped_by(self, column: str) -> "Network":
         """The same network, with its views, and with ``column`` as its ``group``."""

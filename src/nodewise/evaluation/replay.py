@@ -20,7 +20,7 @@ from nodewise.evaluation.runner import run_all
 from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods.auto.method import Auto
 from nodewise.methods.base import Method
-from nodewise.methods.model import Model
+from nodewise.methods.model import Estimator
 from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.ranked import Neighbours, Ranked
@@ -120,7 +120,7 @@ def _steps(case: Case, strategy: Strategy, plan: Plan, replay: _Replay) -> Itera
         if isinstance(strategy, Neighbours):
             sample["kept"] = strategy.kept_share(network, Request(budget, pool, nothing, seed))
         for name, method in plan.methods.items():
-            model = Model.fit(Unvalidated(method), network, known, seed)
+            model = Estimator.fit(Unvalidated(method), network, known, seed)
             answers = model.predict(network).values
             if isinstance(method, Auto) and not known.is_constant:
                 fit = Fitted(model, answers)

@@ -16,7 +16,7 @@ from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.protocol import Split
 from nodewise.evaluation.runner import run_all
 from nodewise.methods.base import Method
-from nodewise.methods.model import Model
+from nodewise.methods.model import Estimator
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives
 from nodewise.validation.samples import unlabelled_sample
 from nodewise.validation.scores import class_scores, scores
@@ -76,7 +76,7 @@ def _try(shared: tuple[Mapping[str, DataSet], Mapping[str, Method], int], trial:
     elif trial.features:
         network = with_best_features(network, known, trial.features)
     only_positives, start = has_only_positives(network, labels, positive), time.perf_counter()
-    model = Model.fit(AgainstUnlabelled(method) if only_positives else method, network, known, seed)
+    model = Estimator.fit(AgainstUnlabelled(method) if only_positives else method, network, known, seed)
     answers, seconds = model.predict(network).values, time.perf_counter() - start
     if only_positives:  # hidden positives are looked for among all the unlabelled nodes
         nodes = np.r_[tested.nodes, unlabelled_sample(network, labels, len(network))]

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,13 @@ import scipy.sparse as sp
 
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network, per_network
-from nodewise.data.columns import Role, sample_rows
+from nodewise.data.columns import Column, Role, sample_rows
 from nodewise.data.features import Features, distinct_names
 from nodewise.data.meaning import meaning_of
 from nodewise.features.encoded import Encoded, FeatureBlock
 from nodewise.features.matrix_encoder import MatrixEncoder
 from nodewise.features.terms import Vocabulary
+from nodewise.text.model import TextModel
 
 FITTED_ROWS = 200_000
 _FEWEST_IN_A_RUN = 33
@@ -26,9 +27,20 @@ _CATEGORY_SHARE = 0.25
 """A category's squared weight beside a whole text's: as much as a few words."""
 
 
+class MatrixLayout(NamedTuple):
+    """A ``Matrix`` without its values."""
+
+    block: str
+    kind: str
+    text: str
+    text_model: TextModel | None
+    names: tuple[str, ...] | None
+    width: int
+
+
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Fitted once, on a bounded sample. It can be pickled, and encodes each row on its own."""
+    """Fitted once, on a bounded sample. It encodes each row on its own."""
 
     measured: dict[str, tuple[str, ...]]
     """The table's number and date columns, by the block in which they are encoded together."""
@@ -36,8 +48,10 @@ class Encoder:
     """The table's columns that hold a vector in each cell, with its length."""
     matrices: tuple[MatrixEncoder, ...]
     vocabularies: tuple[Vocabulary, ...]
-    paths: tuple[tuple[str, str, str], ...]
-    """The path, the kind and the text column of each matrix that came with the table."""
+    layouts: tuple[MatrixLayout, ...]
+    """Of the matrices that came with the table."""
+    columns: dict[str, Column]
+    """Those of the table that it reads."""
 
     @staticmethod
     def fit(features: Features) -> "Encoder":
@@ -61,13 +75,23 @@ class Encoder:
             Vocabulary.fit(name, sample.columns[name], _table(sample)[name])
             for name in named(Role.CATEGORY, Role.TEXT, Role.TOKENS)
         ]
+        vocabularies = [vocabulary for vocabulary in vocabularies if vocabulary.spellings]
+        read = [
+            *named(Role.NUMBER, Role.DATE, Role.VECTOR),
+            *(vocabulary.name for vocabulary in vocabularies),
+        ]
+        read += [matrix.text for matrix in sample.matrices if matrix.text and not matrix.block]
         kinds = ["given"] * (len(measured) + len(vectors)) + [matrix.kind for matrix in sample.matrices]
         return Encoder(
             measured,
             vectors,
             tuple(map(MatrixEncoder.fit, _matrices(sample, measured, vectors), names, kinds)),
-            tuple(vocabulary for vocabulary in vocabularies if vocabulary.spellings),
-            tuple((matrix.block, matrix.kind, matrix.text) for matrix in sample.matrices),
+            tuple(vocabularies),
+            tuple(
+                MatrixLayout(m.block, m.kind, m.text, m.text_model, m.names, m.values.shape[1])
+                for m in sample.matrices
+            ),
+            {name: sample.columns[name] for name in read},
         )
 
     @property
@@ -75,11 +99,11 @@ class Encoder:
         kinds = [(name, Role.NUMBER, "", "") for name in self.measured]
         kinds += [(name, Role.VECTOR, "", "") for name, _ in self.vectors]
         names = distinct_names(
-            [meaning_of(text) if text else path or "features" for path, _, text in self.paths]
+            [meaning_of(text) if text else path or "features" for path, _, text, *_ in self.layouts]
         )
         kinds += [
             (name, _ROLES[kind], path, text)
-            for name, (path, kind, text) in zip(names, self.paths, strict=True)
+            for name, (path, kind, text, *_) in zip(names, self.layouts, strict=True)
         ]
         kinds += [(vocabulary.name, vocabulary.column.role, "", "") for vocabulary in self.vocabularies]
         sizes = [(len(matrix.number_names), len(matrix.term_names)) for matrix in self.matrices]
@@ -129,10 +153,24 @@ class Encoder:
 
 
 @per_network
+def encoder_of(network: Network) -> Encoder:
+    return Encoder.fit(network.feature_sample) if network.unmasked is None else encoder_of(network.unmasked)
+
+
+def encoded_rows(network: Network, nodes: Array) -> tuple[Array, Sparse]:
+    """Some nodes' numbers and terms before any mask, without encoding the others."""
+    if not network.on_one_machine or not network.features:
+        features = encoded(network.unmasked or network)
+        return network.rows.take(features.numbers, nodes), network.rows.take(features.terms, nodes)
+    encoder, some = encoder_of(network), network.features.take(nodes)
+    return encoder.numbers(some), encoder.terms(some)
+
+
+@per_network
 def encoded(network: Network) -> Encoded:
     if network.unmasked is not None:
         return encoded(network.unmasked).masked(network.mask, network.rows)
-    encoder, rows = Encoder.fit(network.feature_sample), network.rows
+    encoder, rows = encoder_of(network), network.rows
     width = len(encoder.number_names)
     rows.require_memory(4 * len(network) * width, f"Encoding {width:,} numeric columns")
     numbers = (

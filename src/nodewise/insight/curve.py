@@ -7,7 +7,7 @@ import numpy as np
 from nodewise.data import Labels, Network, Target
 from nodewise.insight.evidence import Score, losses, score, usual_answers
 from nodewise.methods.base import Method
-from nodewise.methods.model import Model
+from nodewise.methods.model import Estimator
 from nodewise.progress import silence, track
 from nodewise.validation.metrics import Z_90
 from nodewise.validation.splitters import Splitter
@@ -39,7 +39,7 @@ class Curve:
 
 
 def learning_curve(
-    network: Network, model: Model, method: Method, estimate: Score, positive: int | None, seed: int
+    network: Network, model: Estimator, method: Method, estimate: Score, positive: int | None, seed: int
 ) -> Curve:
     """Refit on an eighth, a quarter and half of the labels, and test each on the other half.
 
@@ -56,7 +56,7 @@ def learning_curve(
     for share in track(_SHARES, "Learning curve"):
         if _can_be_fitted(seen := labels[np.sort(pool[: int(share * len(labels))])]):
             with silence():
-                answers = Model.fit(method, network, seen, seed).predict(network).values[tested.nodes]
+                answers = Estimator.fit(method, network, seen, seed).predict(network).values[tested.nodes]
             points[len(seen)] = Score(
                 *np.minimum(np.add(score(tested, answers, positive), shift), 1).tolist()
             )

@@ -12,7 +12,7 @@ from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.references import has_links
 from nodewise.insight.sources import features_alone, other_tables, without_table
 from nodewise.methods.auto.method import Auto
-from nodewise.methods.model import Model
+from nodewise.methods.model import Estimator
 from nodewise.progress import silence, track
 from nodewise.validation.estimates.of_numbers import NumberAssessment
 from nodewise.validation.estimates.of_tags import TagAssessment
@@ -75,7 +75,7 @@ class Evidence:
 
 
 def gather_evidence(
-    network: Network, labels: Target, seed: int, positive: int | None = None, fitted: Model | None = None
+    network: Network, labels: Target, seed: int, positive: int | None = None, fitted: Estimator | None = None
 ) -> Evidence | None:
     """Fit ``auto`` to each source, and judge its held-out answers. None if the labels are too few to try.
 
@@ -91,7 +91,7 @@ def gather_evidence(
     for name in track(_sources(network), "Cross-validating"):
         source, known = _source(name, network, labels)
         with silence():
-            model = fitted if fitted and source is network else Model.fit(Auto(), source, known, seed)
+            model = fitted if fitted and source is network else Estimator.fit(Auto(), source, known, seed)
             answers[name] = model.held_out(source, every=positive is not None)
     tried = np.all([np.isfinite(found).all(axis=1) for found in answers.values()], axis=0)
     tested = labels[tried]

@@ -14,7 +14,7 @@ from nodewise.features.encoding import encoded
 from nodewise.insight.focus import Focus
 from nodewise.insight.sources import rows_noun
 from nodewise.methods.auto.plan import resolution_for
-from nodewise.methods.model import Answers, Model, Source
+from nodewise.methods.model import Answers, Estimator, Source
 from nodewise.validation.estimates.of_numbers import amount
 from nodewise.views.kernels.of_features import principal_components
 from nodewise.views.walks import Diffusion
@@ -130,7 +130,7 @@ def _spelt(label: Any) -> Any:
 
 
 def explain_node(
-    network: Network, model: Model, predicted: Answers, node: int, positive: int | None = None
+    network: Network, model: Estimator, predicted: Answers, node: int, positive: int | None = None
 ) -> Explanation:
     labels, source, ties = model.target, Source(predicted.sources[node]), _ties(network, node)
     suspects = np.empty(0, int) if source == Source.PRIOR else _suspects(network, labels, node, ties)
@@ -230,7 +230,7 @@ def _suspects(network: Network, labels: Target, node: int, ties: "pd.Series[floa
     return others if len(others) > 1 else others[:0]
 
 
-def _columns(network: Network, model: Model, node: int, focus: Focus) -> pd.DataFrame:
+def _columns(network: Network, model: Estimator, node: int, focus: Focus) -> pd.DataFrame:
     names: tuple[str, ...] = ()
     own = nearby = np.empty(0)
     if encoded(network).names and (effects := model.predictor.column_effects(network, node)):

@@ -38,6 +38,10 @@ class Predictor(ABC):
         """``predict`` as general steps that apply to other networks too, if it can be put so."""
         return None
 
+    def informed(self, network: Network) -> Block | None:
+        """A mask of nodes that it knows something about, whatever this network says of them."""
+        return None
+
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         """The node's scores with each set of labelled nodes hidden in turn, if that can be had."""
         return None

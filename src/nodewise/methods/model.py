@@ -46,7 +46,7 @@ class Answers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Estimator:
     """Plain data. ``predict`` is the only way from it to an answer."""
 
     target: Target
@@ -58,8 +58,15 @@ class Model:
     uses_features: bool
 
     @staticmethod
-    def fit(method: Method, network: Network, target: Target, seed: int, coverage: float = 0.9) -> "Model":
-        """``coverage`` is that of a number's intervals."""
+    def fit(
+        method: Method,
+        network: Network,
+        target: Target,
+        seed: int,
+        coverage: float = 0.9,
+        linking: Linking | None = None,
+    ) -> "Estimator":
+        """``coverage`` is that of a number's intervals. Without a ``linking``, the method chooses one."""
         if not len(target) and not (target.phrases and method.reads_names and has_meaning(network)):
             raise InputError(
                 f"No node has a label, so there is nothing to learn from. {_remedy(network, target)}"
@@ -69,9 +76,10 @@ class Model:
                 f"{type(method).__name__} takes classes only, and these labels are {target.kind}. Use auto."
             )
         target = target.rescaled() if isinstance(target, Numbers) else target
-        linking = (
-            Linking() if target.is_constant or not len(target) else method.linking(network, target, seed)
-        )
+        if linking is None:
+            linking = (
+                Linking() if target.is_constant or not len(target) else method.linking(network, target, seed)
+            )
         network = network.with_linking(linking)
         predictor: Predictor
         if target.is_constant:
@@ -86,7 +94,7 @@ class Model:
             calibration = Intervals.fit(network, target, predictor.held_out, coverage)
         elif isinstance(target, Labels):
             calibration = Shares() if predictor.calibrated else fit_temperature(predictor.held_out, target)
-        return Model(
+        return Estimator(
             target, network.mask, linking, predictor, calibration, method.uses_links, method.uses_features
         )
 
@@ -96,7 +104,7 @@ class Model:
 
     def predict(self, network: Network) -> Answers:
         network, target, calibration = self.seen(network), self.target, self.calibration
-        unknown = calibration.unknown(target) if self.predictor.prior is None else self.predictor.prior
+        unknown = self.unknown
 
         def finish(span: range, scores: Array, source: Array, *context: Array) -> Array:
             if scores.shape[1] != target.width or not np.isfinite(scores).all():
@@ -108,6 +116,11 @@ class Model:
 
         sources, scores = _sources(self, network, target), self.predictor.predict(network)
         return Answers(network.rows.map(finish, scores, sources, *self._context(network)), sources)
+
+    @property
+    def unknown(self) -> Array:
+        """The answer for a node that nothing is known about."""
+        return self.calibration.unknown(self.target) if self.predictor.prior is None else self.predictor.prior
 
     @property
     def hedge(self) -> float:
@@ -153,7 +166,7 @@ def _remedy(network: Network, target: Target) -> str:
     return by_labels
 
 
-def _sources(model: Model, network: Network, labels: Target) -> Block:
+def _sources(model: Estimator, network: Network, labels: Target) -> Block:
     def is_labelled(span: range) -> Array:
         mask = np.zeros(len(span), bool)
         mask[labels.nodes[within(labels.nodes, span)] - span.start] = True
@@ -164,6 +177,8 @@ def _sources(model: Model, network: Network, labels: Target) -> Block:
         return np.where(is_labelled(span), Source.GIVEN, unless_given).astype(np.int8)
 
     informed = network.rows.map(is_labelled)
+    if (remembered := model.predictor.informed(network)) is not None:
+        informed = network.rows.map(lambda _, a, b: a | b, informed, remembered)
     if model.uses_features and encoded(network).names:
         featured = has_features(network)
         blanks_tell = np.sum(~network.rows.take(featured, labels.nodes)) >= _BLANK_LABELS_TO_LEARN_FROM

@@ -1,10 +1,10 @@
-"""A model's classes on the network that it was fitted to, with how far to trust them."""
+"""A model's classes, with how far to trust them."""
 
 import numpy as np
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Origin
-from nodewise.methods.model import Answers, Model, Source
+from nodewise.methods.model import Answers, Source
 from nodewise.validation.estimates.of_classes import Assessment, assess
 from nodewise.validation.shift.extrapolation import Extrapolation
 from nodewise.validation.shift.reach import Reach
@@ -15,23 +15,27 @@ _CHECKS_THAT_HALVE = 10
 
 
 def assessed(
-    model: Model, network: Network, reach: Reach | None = None, ranked: bool = False
+    network: Network,
+    answers: Answers,
+    labels: Labels,
+    held_out: Array,
+    hedge: float,
+    reach: Reach | None = None,
+    ranked: bool = False,
 ) -> tuple[Answers, Assessment]:
-    """Predict, lower the confidence where the labels do not reach, and estimate the accuracy.
+    """Lower the confidence where the labels do not reach, and estimate the accuracy.
 
     Args:
+        held_out: each label's answer from a fit that had not seen it.
+        hedge: the share of each answer that was spread evenly.
         reach: how far the labels' evidence reaches, if they are no random sample.
         ranked: whether nodes will be ranked by a class. Doubt then must not lift a node above its rate.
     """
-    rows, labels, held_out = network.rows, model.target, model.held_out(network)
-    assert isinstance(labels, Labels)
-    probabilities, sources = model.predict(network)
+    rows, (probabilities, sources), held_out = network.rows, answers, held_out.copy()
     frequencies = labels.frequencies
     confidence, shares = _mean_over_predicted(network, probabilities, sources, held_out)
     if reach is None or labels.class_count == 1:
-        return Answers(probabilities, sources), assess(
-            labels, held_out, confidence, shares, hedge=model.hedge
-        )
+        return Answers(probabilities, sources), assess(labels, held_out, confidence, shares, hedge=hedge)
 
     usual = float(np.nanmean(held_out.max(axis=1))) if np.isfinite(held_out).any() else confidence
     even = np.full(labels.class_count, 1 / labels.class_count)
@@ -63,7 +67,7 @@ def assessed(
         unchecked * max(risk - (confidence - humbled), 0),
         unchecked * 0.7 * max(confidence - humbled, 0),
     )
-    assessment = assess(labels, held_out, humbled, shares, reach, margins, model.hedge)
+    assessment = assess(labels, held_out, humbled, shares, reach, margins, hedge)
     return Answers(probabilities, rows.map(marked, sources, reach.covered)), assessment
 
 

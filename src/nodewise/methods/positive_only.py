@@ -9,8 +9,11 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
 from nodewise.data.network import Linking
 from nodewise.methods.base import Effects, Fit, Method, Predictor, Setting
-from nodewise.methods.model import Model, Source
+from nodewise.methods.model import Estimator, Source
 from nodewise.validation.samples import unlabelled_sample
+from nodewise.views.kernels.labels import LABELS, SEEN
+from nodewise.views.kernels.operations import Placed, formula
+from nodewise.views.kernels.steps import Step
 
 _STAND_INS_A_POSITIVE = 4
 _FEWEST_STAND_INS = 300
@@ -71,20 +74,24 @@ class AgainstUnlabelled(Method):
     method: Method
 
     def linking(self, network: Network, labels: Target, seed: int) -> Linking:
-        return Linking()  # each of its models has its own
+        both = with_stand_ins(network, labels, seed)[0][0] if isinstance(labels, Labels) else labels
+        return self.method.linking(network, both, seed)
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         samples, odds = with_stand_ins(network, labels, seed)
         if len(samples[0]) == len(labels):
             return Fit(np.full((len(network), 2), 0.5), np.full((len(labels), 2), np.nan), calibrated=True)
-        return _Pair([Model.fit(self.method, network, both, seed) for both in samples], odds)
+        return _Pair(
+            [Estimator.fit(self.method, network, both, seed, linking=network.linking) for both in samples],
+            odds,
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class _Pair(Predictor):
     calibrated = True
 
-    models: list[Model]
+    models: list[Estimator]
     odds: float
 
     @property
@@ -107,6 +114,23 @@ class _Pair(Predictor):
             answers[own.sources == Source.GIVEN] = rival.values[own.sources == Source.GIVEN]
         return (self._at_true_odds(one) + self._at_true_odds(other)) / 2
 
+    def as_steps(self, network: Network) -> Step | None:
+        values: dict[str, Step] = {}
+        for name, model in zip(("one", "other"), self.models, strict=True):
+            if (steps := model.predictor.as_steps(network)) is None:
+                return None
+            nodes = model.target.nodes[model.target.values == 1]
+            stand_in = Step(Placed(nodes, np.ones((len(nodes), 1), np.int8)))
+            unlabelled = formula("x * (1 - seen)", x=stand_in, seen=SEEN)
+            labels = formula(
+                "labels + x * second", labels=LABELS, x=unlabelled, second=np.eye(2, dtype="f4")[1]
+            )
+            steps = steps.with_others({LABELS: labels, SEEN: formula("seen + x", seen=SEEN, x=unlabelled)})
+            values[name] = formula("x * odds / sum(x * odds)", x=steps, odds=np.array([1, self.odds]))
+            values[f"{name}_saw"] = stand_in
+        text = "(where(one_saw > 0, other, one) + where(other_saw > 0, one, other)) / 2"
+        return formula(text, **values)
+
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         answers = [model.predict_without(network, hidden, node) for model in self._judges(node)]
         found = [self._at_true_odds(values) for values in answers if values is not None]
@@ -120,7 +144,7 @@ class _Pair(Predictor):
     def hold_out_all(self, network: Network) -> Array:
         return self._of_positives([model.held_out(network, every=True) for model in self.models])
 
-    def _judges(self, node: int) -> list[Model]:
+    def _judges(self, node: int) -> list[Estimator]:
         """The models that did not take this node for a negative."""
         return [model for model in self.models if node not in model.target.nodes[model.target.values == 1]]
 

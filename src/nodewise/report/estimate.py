@@ -67,4 +67,4 @@ def to_predict(prediction: AnyPrediction) -> Array:
 def curve_of(prediction: AnyPrediction, method: str | Method | None = None, seed: int = 0) -> Curve:
     question, fitter = prediction.question, resolve_method(method or prediction.method)
     estimate = Estimate.of(prediction).score
-    return learning_curve(question.network, prediction.model, fitter, estimate, question.positive, seed)
+    return learning_curve(question.network, prediction.estimator, fitter, estimate, question.positive, seed)

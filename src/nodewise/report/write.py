@@ -45,6 +45,8 @@ def write_report(
 
 def _page(result: object) -> Page:
     if isinstance(result, AnyPrediction):
+        if result.transfer is not None:
+            raise InputError("A report is about a fit. Print a saved model's prediction for its summary.")
         return prediction_page(result)
     match result:
         case Diagnosis():

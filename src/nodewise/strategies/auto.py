@@ -13,7 +13,7 @@ from nodewise.methods.auto.experts.on_names import Names
 from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.auto.predictor import AutoPredictor
-from nodewise.methods.model import Model
+from nodewise.methods.model import Estimator
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives, with_other_class
 from nodewise.progress import track
 from nodewise.strategies.base import Fitted, Picks, Request, Strategy
@@ -142,13 +142,13 @@ class _Choice:
 
 def _fit(network: Network, request: Request) -> Fitted | None:
     labels = request.labels
-    if request.fitted is not None and not request.fitted.model.target.is_constant:
+    if request.fitted is not None and not request.fitted.estimator.target.is_constant:
         return request.fitted
     informed = len(labels) or Names.of(network, labels)
     if informed and not labels.is_constant and not has_only_positives(network, labels, request.positive):
-        model = Model.fit(Auto(), network, labels, request.seed)
+        model = Estimator.fit(Auto(), network, labels, request.seed)
     elif request.positive is not None and len(labels) and isinstance(labels, Labels):
-        model = Model.fit(AgainstUnlabelled(Auto()), network, with_other_class(labels), request.seed)
+        model = Estimator.fit(AgainstUnlabelled(Auto()), network, with_other_class(labels), request.seed)
     else:
         return None
     return Fitted(model, model.predict(network).values)
@@ -158,8 +158,8 @@ def _space(network: Network, fit: Fitted | None) -> Callable[[Array], Block]:
     """Nodes' coordinates under a blend of the starting weights and those that the labels chose."""
     views = [view for view in all_views(network, resolution_for(len(network))) if isinstance(view, DenseView)]
     weights = np.array([view.likeness for view in views])
-    if fit is not None and isinstance(fit.model.predictor, AutoPredictor) and views:
-        process = fit.model.predictor.process
+    if fit is not None and isinstance(fit.estimator.predictor, AutoPredictor) and views:
+        process = fit.estimator.predictor.process
         learnt = np.array(
             [
                 w
@@ -179,7 +179,7 @@ def _space(network: Network, fit: Fitted | None) -> Callable[[Array], Block]:
         if fit is None:
             return points
         # Nodes are also alike if the model gives them like answers.
-        believed = Beliefs.of(fit.model.target).coordinates(network.rows.take(fit.answers, nodes))
+        believed = Beliefs.of(fit.estimator.target).coordinates(network.rows.take(fit.answers, nodes))
         return unit_rows(np.hstack([points, believed], dtype=np.float32))
 
     return locate

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Target
-from nodewise.methods.model import Model
+from nodewise.methods.model import Estimator
 
 
 class Fitted(NamedTuple):
-    model: Model
+    estimator: Estimator
     answers: Block
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from nodewise.api.predictions.decisions import Decisions
 from nodewise.api.predictions.prediction import Prediction, Tabulate
+from nodewise.api.predictions.score import Score
 from nodewise.compute.types import Array
 from nodewise.data import Labels
 from nodewise.errors import option
@@ -16,6 +17,8 @@ from nodewise.methods.model import Source
 from nodewise.validation.estimates.conformal import percent
 from nodewise.validation.estimates.of_classes import Assessment
 from nodewise.validation.estimates.ranking import Ranking
+from nodewise.validation.metrics import macro_f1
+from nodewise.validation.scores import Scores, class_scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,8 +52,45 @@ class ClassPrediction(Prediction[Labels]):
 
     @property
     def estimated_accuracy(self) -> float:
-        """The share of the predictions that is expected to be right; NaN with no labels or only positives."""
-        return self.assessment.accuracy if len(self.given) and not self._only_positives else np.nan
+        """The share of the predictions that is expected to be right; NaN where that cannot be told."""
+        known = self._has_labels and self.is_vouched_for and not self._only_positives
+        return self.assessment.accuracy if known else np.nan
+
+    @property
+    def _has_labels(self) -> bool:
+        return bool(self.transfer.fitted_labels if self.transfer else len(self.given))
+
+    def _score(self, truth: Labels) -> Score:
+        nodes, codes, sought = truth.nodes, truth.codes, self.question.positive
+        if alone := sought is not None and (codes == sought).all():  # the others count as negative
+            nodes = np.flatnonzero(self.answers.sources != Source.GIVEN)
+            codes = np.where(np.isin(nodes, truth.nodes), sought, sought == 0)
+        elif self._only_positives:
+            codes = np.minimum(codes, 1)
+        known, sources, decisions = self._local[nodes], self.answers.sources[nodes], self.decisions
+        probabilities, decided = (
+            np.pad(known, [(0, 0), (0, truth.width - known.shape[1])]),
+            decisions.codes(known),
+        )
+        shares = {} if alone else {"accuracy": decided == codes}
+        if sought is not None:
+            shares |= {
+                "precision": codes[decided == sought] == sought,
+                "recall": decided[codes == sought] == sought,
+            }
+        if decisions.sets is not None and not alone:
+            shares["coverage"] = (
+                decisions.members(known, sources) & (codes[:, None] == range(known.shape[1]))
+            ).any(axis=1)
+        if decisions.accept_from is not None and not alone:
+            shares["accepted_precision"] = (decided == codes)[decisions.accepted(known, sources)]
+
+        def measures(rows: Array) -> Scores:
+            found = class_scores(codes[rows], probabilities[rows], sought)
+            found["macro_f1"] = macro_f1(codes[rows], decided[rows])
+            return {name: found[name] for name in ("auc", "average_precision")} if alone else found
+
+        return Score(len(truth), len(nodes), measures, shares, truth.width)
 
     @property
     def _table(self) -> Tabulate:
@@ -84,16 +124,16 @@ class ClassPrediction(Prediction[Labels]):
         """The printed summary as plain data."""
         tally = self._tally
         summary = super().summary() | {"predicted_per_class": tally["by_class"]}
-        if not len(self.given):
+        if not (self._has_labels and self.is_vouched_for):
             summary["estimated_accuracy"] = None
         elif not self._only_positives and tally["nodes"]:
             summary |= self.assessment.summary()
-        if self.ranking is not None:
+        if self.ranking is not None and self.is_vouched_for:
             summary["ranking"] = self.ranking.summary()
         if (sets := self.decisions.sets) is not None:
             summary["sets"] = {
                 "coverage": sets.coverage,
-                "calibrated": sets.threshold is not None,
+                "calibrated": sets.threshold is not None and self.is_vouched_for,
                 "mean_size": tally["members"] / max(tally["nodes"], 1),
             }
         if self.precision is not None:
@@ -106,13 +146,15 @@ class ClassPrediction(Prediction[Labels]):
             name = self.ranking.positive
             flagged = f"Flagged {counted(self._tally['by_class'][str(name)], 'node')} as {name}"
             lines.append(f"{flagged}: those with a probability of {self.ranking.threshold:.2g} or more.")
-            lines.append(str(self.ranking))
+            lines += [str(self.ranking)] * self.is_vouched_for
+        if not self.is_vouched_for:
+            return lines
         if len(self.classes) == 1:
             lines.append(
                 f"Every label is {self.classes[0]}, so every node gets it. "
                 f"To rank nodes by their likeness to these, pass {option('positive', str(self.classes[0]))}."
             )
-        elif not len(self.given):
+        elif not self._has_labels:
             lines.append(
                 "The accuracy is unknown until some nodes are checked, and the confidences are untested. "
                 f"`suggest` chooses nodes to label; with {option('check', 0.5)}, half are a random check."
@@ -140,7 +182,7 @@ class ClassPrediction(Prediction[Labels]):
                 f"No node was predicted as {names}. "
                 f"To look for a rare class, name it with {option('positive')}."
             )
-        if self.precision is not None and not self._tally["accepted"]:
+        if self.precision is not None and not self._tally["accepted"] and self.is_vouched_for:
             why = " The labels that are like those nodes are too few or too often missed to show it."
             lines.append(self._on_acceptance(self.precision) + why * (not self.question.screening.hindsight))
         return lines

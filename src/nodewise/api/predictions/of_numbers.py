@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from nodewise.api.predictions.prediction import SOURCE_NAMES, Prediction, Tabulate
+from nodewise.api.predictions.score import Score
 from nodewise.compute.types import Array
 from nodewise.data import Numbers
 from nodewise.validation.estimates.conformal import percent
 from nodewise.validation.estimates.of_numbers import NumberAssessment, amount
+from nodewise.validation.scores import number_scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,14 +40,28 @@ class NumberPrediction(Prediction[Numbers]):
         return _tabulate
 
     def summary(self) -> dict[str, Any]:
-        return super().summary() | {"coverage": self.coverage} | self.assessment.summary()
+        estimate = self.assessment.summary() if self.is_vouched_for else {"estimated_r2": None}
+        return super().summary() | {"coverage": self.coverage} | estimate
+
+    def _score(self, truth: Numbers) -> Score:
+        values, low, high = self._local[truth.nodes].T
+        held = {"coverage": (low <= truth.values) & (truth.values <= high)}
+        return Score(
+            len(truth), len(truth), lambda rows: number_scores(truth.values[rows], values[rows]), held
+        )
 
     def _findings(self) -> list[str]:
-        if self.given.is_constant:
+        if not self.is_vouched_for:
+            return []
+        if self._is_constant:
             return [f"Every label is {amount(self.given.values[0])}, so every node gets it."]
         assessment, widths = self.assessment, np.diff(self.assessment.answers[:, 1:], axis=1)
         typical = f" A typical interval is {amount(float(np.median(widths)))} wide." if len(widths) else ""
         return [str(assessment), (self.promise + typical).strip()]
+
+    @property
+    def _is_constant(self) -> bool:
+        return self.transfer is None and self.given.is_constant
 
     @property
     def promise(self) -> str:
@@ -57,7 +73,7 @@ class NumberPrediction(Prediction[Numbers]):
         return f"About {share} of the intervals{whose} hold the true value."
 
     def _cautions(self) -> list[str]:
-        if self.given.is_constant:
+        if self._is_constant or not self.is_vouched_for:
             return []
         too_few = f"The labels are too few to show that {percent(self.coverage)} of the intervals hold."
         return [too_few] * (not self.promise) + self.assessment.on_an_outlier()

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from nodewise.api.predictions.prediction import MOST_PROBABILITY_COLUMNS, SOURCE_NAMES, Prediction, Tabulate
+from nodewise.api.predictions.score import Score
 from nodewise.compute.types import Array
 from nodewise.data import Tags
 from nodewise.errors import InputError
 from nodewise.insight.candidates import chances_of_missing_tags
 from nodewise.validation.estimates.of_tags import TagAssessment
 from nodewise.validation.estimates.ranking import Ranking, judge_ranking
-from nodewise.validation.scores import chosen_tags
+from nodewise.validation.scores import chosen_tags, tag_scores
 
 _LIKELIEST = 5
 
@@ -93,7 +94,9 @@ class TagPrediction(Prediction[Tags]):
 
     @cached_property
     def _of_labelled(self) -> Array:
-        return chances_of_missing_tags(self.given, self.model.held_out(self.question.network, every=True))
+        if self.transfer is not None:  # only a fit can judge a node without its own tags
+            return np.full(self.given.values.shape, np.nan)
+        return chances_of_missing_tags(self.given, self.estimator.held_out(self.question.network, every=True))
 
     @property
     def _table(self) -> Tabulate:
@@ -102,7 +105,15 @@ class TagPrediction(Prediction[Tags]):
 
     def summary(self) -> dict[str, Any]:
         ranking = {} if self.ranking is None else {"ranking": self.ranking.summary()}
-        return super().summary() | self.assessment.summary() | ranking
+        estimate = self.assessment.summary() | ranking if self.is_vouched_for else {"estimated_f1": None}
+        return super().summary() | estimate
+
+    def _score(self, truth: Tags) -> Score:
+        known, more = self._local[truth.nodes], [(0, 0), (0, truth.width - self.given.width)]
+        parts = truth.values, np.pad(known, more), np.pad(self.assessment.chosen(known), more)
+        return Score(
+            len(truth), len(truth), lambda rows: tag_scores(*(x[rows] for x in parts)), {}, truth.width
+        )
 
     @property
     def rule(self) -> str:
@@ -114,8 +125,7 @@ class TagPrediction(Prediction[Tags]):
 
     def _findings(self) -> list[str]:
         return [
-            *([] if self.ranking is None else [str(self.ranking)]),
-            str(self.assessment),
+            *(str(part) for part in (self.ranking, self.assessment) if part and self.is_vouched_for),
             self.rule,
         ]
 

@@ -1,26 +1,33 @@
 """What every prediction has, whatever its kind of target."""
 
 import html
+import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from nodewise.api.predictions.score import Score
 from nodewise.api.question import Kind, Question
 from nodewise.compute.types import Array
 from nodewise.data import Labels, LabelsLike, Network, Numbers, Tags
 from nodewise.data.spelling import MISSING
+from nodewise.data.targets.alike import alike
 from nodewise.data.targets.kinds import any_target
 from nodewise.errors import InputError, option
 from nodewise.io.tables.cells import counted
 from nodewise.io.write.tables import write_result
-from nodewise.methods.model import Answers, Model, Source
+from nodewise.methods.model import Answers, Estimator, Source
+from nodewise.saved.transfer import Transfer
+
+if TYPE_CHECKING:
+    from nodewise.api.models import model as saved
 
 SOURCE_NAMES = np.array([source.shown for source in Source], object)
 MOST_PROBABILITY_COLUMNS = 30
@@ -36,8 +43,12 @@ class Prediction(ABC, Generic[Kind]):
     network: Network
     question: Question[Kind]
     method: str
-    model: Model
+    estimator: Estimator
     answers: Answers
+    _: KW_ONLY
+    seed: int = 0
+    transfer: Transfer | None = None
+    """If a saved model made it: what has changed since the fit."""
 
     @property
     @abstractmethod
@@ -47,6 +58,35 @@ class Prediction(ABC, Generic[Kind]):
     @abstractmethod
     def _findings(self) -> list[str]:
         """The lines of the summary that depend on the kind of target."""
+
+    @abstractmethod
+    def _score(self, truth: Kind) -> Score: ...
+
+    @cached_property
+    def model(self) -> "saved.Model":
+        """What was learnt, to save and to use on other nodes. With links, this takes a second fit."""
+        from nodewise.api.models import model as saved
+        from nodewise.api.models.freezing import frozen
+
+        if self.transfer is not None:
+            return self.transfer.model  # type: ignore[no-any-return]
+        return saved.Model(frozen(self), self.network.reading.inputs if self.network.reading else ())
+
+    def score(self, labels: LabelsLike) -> Score:
+        """The usual measures for this kind of target, with 90% intervals, on labels that it never saw."""
+        truth = alike(self.estimator.target, self.network, labels, self.question.positive)
+        if (seen := self.answers.sources[truth.nodes] == Source.GIVEN).all():
+            cause = "The model was given all of these labels" if len(truth) else "There is no label"
+            raise InputError(f"{cause}, so nothing can be tested. Score it on labels that it has not seen.")
+        if seen.any():
+            note = "Note: the score leaves out %s that the model was given."
+            logging.getLogger("nodewise").warning(note, counted(int(seen.sum()), "label"))
+        return self._score(truth[~seen])
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether the estimate and the guarantees apply. A saved model's may not."""
+        return self.transfer is None or not self.transfer.withdrawn
 
     @property
     def given(self) -> Kind:
@@ -66,7 +106,8 @@ class Prediction(ABC, Generic[Kind]):
             f"Nothing is known about {counted(prior, 'node')}: no label can be reached from there, and no "
             f"column helps. Such nodes get the {usual[self.given.kind]}."
         )
-        return [*self.warnings, *[unknown] * bool(prior), *self._cautions()]
+        changes = [] if self.transfer is None else self.transfer.cautions
+        return [*changes, *self.warnings, *[unknown] * bool(prior), *self._cautions()]
 
     def _cautions(self) -> list[str]:
         """Those that depend on the kind of target."""
@@ -81,11 +122,11 @@ class Prediction(ABC, Generic[Kind]):
     @property
     def parameters(self) -> dict[str, Any]:
         """What the method chose."""
-        return self.model.predictor.parameters
+        return self.estimator.predictor.parameters
 
     def is_for(self, network: Network, labels: LabelsLike | None, positive: Any = None) -> bool:
         """Whether this was made on that very network, from those labels."""
-        if network is not self.network:
+        if network is not self.network or self.transfer is not None:
             return False
         given = (
             Numbers.of(network, labels) if isinstance(self.given, Numbers) else any_target(network, labels)
@@ -134,8 +175,8 @@ class Prediction(ABC, Generic[Kind]):
             "predicted": predicted,
             "prior": prior,
             "warnings": self.warnings,
-            "paths": self.model.predictor.paths,
-        }
+            "paths": self.estimator.predictor.paths,
+        } | ({} if self.transfer is None else {"transfer": self.transfer.summary()})
 
     @property
     def _local(self) -> Array:
@@ -160,14 +201,19 @@ class Prediction(ABC, Generic[Kind]):
             return "\n".join([*self._on_nothing_to_predict(), *self.warnings])
         chosen = ", ".join(f"{name} {_short(value)}" for name, value in self.parameters.items())
         basis = counted(len(self.given), "label") if len(self.given) else "the classes' names alone"
-        opening = f"Predicted {counted(predicted, 'node')} from {basis}"
-        lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else "."), *self.cautions]
-        if paths := list(self.model.predictor.paths.items())[:_PATHS_NAMED]:
+        opening = (
+            f"Predicted {counted(predicted, 'node')} from {self.transfer.basis if self.transfer else basis}"
+        )
+        lines = [f"{opening} with {self.method}" + (f" ({chosen})." if chosen else ".")]
+        lines += [str(self.transfer)] * bool(self.transfer) + self.cautions
+        if paths := list(self.estimator.predictor.paths.items())[:_PATHS_NAMED]:
             listed = "; ".join(f"{path} {share:.0%}" for path, share in paths)
             lines.append(f"Paths with the most weight: {listed}. `diagnose` tests which tables help.")
         return "\n".join([*lines, *self._findings()])
 
     def _on_nothing_to_predict(self) -> list[str]:
+        if self.transfer is not None and not self.transfer.wanted:
+            return ["There is nothing to predict: no node that was asked for is new to the model."]
         lines = ["There is nothing to predict: every node that was asked for has a label."]
         names = map(str, self.given.classes) if isinstance(self.given, Labels | Tags) else ()
         if marker := next((name for name in names if name.lower() in MISSING), None):

@@ -5,7 +5,15 @@ from pathlib import Path
 import click
 
 from nodewise.cli.data import Data, data_options, report_option
-from nodewise.cli.options import SHARE, classes_option, cluster_option, method_option, positive_option
+from nodewise.cli.options import (
+    SHARE,
+    classes_option,
+    cluster_option,
+    method_option,
+    positive_option,
+    save_model_option,
+    test_option,
+)
 
 
 @click.command("classify")
@@ -19,6 +27,8 @@ from nodewise.cli.options import SHARE, classes_option, cluster_option, method_o
 @click.option(
     "--candidates", metavar="FILE", help="With tags: also write each tag's likeliest missing nodes."
 )
+@test_option
+@save_model_option
 @report_option
 @cluster_option
 @data_options
@@ -32,6 +42,8 @@ def command(
     precision: float | None,
     order: str | None,
     candidates: str | None,
+    test: str | None,
+    save_model: str | None,
     report: str | None,
     cluster: str | None,
 ) -> None:
@@ -43,13 +55,18 @@ def command(
     from nodewise.methods.registry import resolve_method
 
     resolve_method(method)
+    if save_model and method.casefold() != "auto":
+        raise click.UsageError("--save-model keeps what auto has learnt. Leave out --method.")
     if candidates and Path(candidates).resolve() == Path(output).resolve():
         raise click.UsageError("--candidates and -o name the same output. Give each its own.")
     if candidates and cluster:
         raise click.UsageError("--candidates ranks all the nodes, so it runs on one machine: drop --cluster.")
     described = data.read_classes(classes)
     data.check_output(candidates)
-    with opened(data, output, cluster, partitioned=True, report=report) as (network, labels):
+    with opened(data, output, cluster, partitioned=True, report=report, test=test, model=save_model) as (
+        network,
+        labels,
+    ):
         if candidates and not isinstance(classes_or_tags(network, labels), Tags):
             raise click.UsageError(
                 "--candidates is for tags. To rank the nodes by one class, pass --positive."
@@ -67,4 +84,4 @@ def command(
         )
         if candidates:
             data.write(prediction.candidates(), candidates)
-        deliver(data, prediction, output, report)
+        deliver(data, prediction, output, report, save_model)

@@ -15,17 +15,18 @@ from nodewise.compute.types import Array
 class Loss(ABC):
     """A negative log likelihood with its canonical link. The last axis runs over the target's columns."""
 
+    link: ClassVar[str]
     inverse_link: ClassVar[str]
-    """A formula with a place for the logits."""
+    """Formulas with a place for the answers, and for the logits."""
 
     def answers(self, logits: Array) -> Array:
         """Probabilities, or means."""
         answers: Array = compute(self.inverse_link.format("x"), {"x": logits})
         return answers
 
-    @abstractmethod
     def logits(self, answers: Array) -> Array:
-        """The link."""
+        logits: Array = compute(self.link.format("x"), {"x": answers})
+        return logits
 
     @abstractmethod
     def __call__(self, logits: Array, truth: Array) -> Array:
@@ -46,11 +47,7 @@ class Loss(ABC):
 
 @dataclass(frozen=True)
 class Multinomial(Loss):
-    inverse_link = "softmax({})"
-
-    def logits(self, answers: Array) -> Array:
-        logs: Array = np.log(answers)
-        return logs
+    link, inverse_link = "log(max({}, 1e-30))", "softmax({})"
 
     def __call__(self, logits: Array, truth: Array) -> Array:
         losses: Array = -np.log(np.einsum("ij,ij->i", softmax(logits), truth))
@@ -68,11 +65,8 @@ class Multinomial(Loss):
 class Bernoulli(Loss):
     """Each column is a yes or a no of its own."""
 
+    link = "log(max({0}, 1e-30) / max(1 - {0}, 1e-7))"
     inverse_link = "(1 / (1 + exp(-clip({}, -30, 30))))"
-
-    def logits(self, answers: Array) -> Array:
-        log_odds: Array = np.log(answers / (1 - answers))
-        return log_odds
 
     def __call__(self, logits: Array, truth: Array) -> Array:
         losses: Array = (np.logaddexp(0, logits) - truth * logits).sum(axis=-1)
@@ -85,10 +79,7 @@ class Bernoulli(Loss):
 
 @dataclass(frozen=True)
 class SquaredError(Loss):
-    inverse_link = "({})"
-
-    def logits(self, answers: Array) -> Array:
-        return answers
+    link = inverse_link = "({})"
 
     def __call__(self, logits: Array, truth: Array) -> Array:
         losses: Array = np.square(logits - truth).sum(axis=-1) / 2

@@ -58,6 +58,22 @@ def combine(
     return labels, kind
 
 
+def without(
+    sources: Sequence[LabelColumn], tests: Sequence[LabelColumn], notes: list[str]
+) -> list[LabelColumn]:
+    """The sources, less all that they say of the nodes that are to be tested."""
+    if not tests:
+        return list(sources)
+    tested = np.concatenate([test.nodes for test in tests])
+    if not len(tested):
+        raise InputError(f"{tests[0].table.origin} has no label to test against.")
+    if count := np.isin(np.unique(np.concatenate([[], *(source.nodes for source in sources)])), tested).sum():
+        notes.append(
+            f"the labels of {counted(count, 'test node')} stood among the others too, and are set aside"
+        )
+    return [source.some(np.flatnonzero(~np.isin(source.nodes, tested))) for source in sources]
+
+
 def _name(sources: Sequence[LabelColumn], options: Options) -> str:
     if (target := options.target) and len(options.targets) == 1 and not is_place(target):
         return next((s.name for s in sources if fold(s.name) == fold(target)), target)

@@ -44,6 +44,11 @@ class LabelColumn:
     kind: str | None = None
     """Classes, tags or numbers, if the source says which."""
 
+    def some(self, at: Array) -> "LabelColumn":
+        arrays = {name: getattr(self, name) for name in ("rows", "nodes", "origins", "overrides")}
+        kept = {name: values[at] for name, values in arrays.items() if np.ndim(values)}
+        return replace(self, text=self.text.take(at), values=self.values.take(at), **kept)
+
 
 def is_result(table: Table) -> bool:
     """Whether ``classify`` wrote this table, so that most of its labels are predictions."""

@@ -27,6 +27,7 @@ from nodewise.io.graphs.read import read_graph
 from nodewise.io.options import Options
 from nodewise.io.reduce.recipe import Recipe
 from nodewise.io.schema.column_options import apply_to_others
+from nodewise.io.schema.forecast import by_case
 from nodewise.io.schema.root import around_graph, arrange
 from nodewise.io.tables.cells import counted
 from nodewise.io.tables.read import as_path, read_table
@@ -41,6 +42,7 @@ def load(
     feature_sources: Sequence[Any],
     options: Options,
     *,
+    test_sources: Sequence[Any] = (),
     recipe: Recipe | None = None,
     own_columns_only: bool = False,
 ) -> tuple[Network, GivenLabels]:
@@ -51,15 +53,16 @@ def load(
     sheets = [
         read_table(source, "labels", options) for source in label_sources if as_path(source) not in stores
     ]
+    tests = [read_table(source, "labels", options) for source in test_sources]
     used = {
         file
-        for source in (*label_sources, *feature_sources)
+        for source in (*label_sources, *test_sources, *feature_sources)
         if _is_whole(source)
         for file in files_of(source)
     }
     node_table: Table | None
     if (several := open_source(graph_source, node_source, options, used)) is not None:
-        arranged, node_table, sheets, options = arrange(several, sheets, options)
+        arranged, node_table, sheets, options = arrange(several, sheets, options, tests)
         graph = Graph.empty()
     else:
         node_table = None if node_source is None else read_table(node_source, "nodes", options)
@@ -83,9 +86,11 @@ def load(
     root = None if several is None else arranged.root
     sources += [label_columns.from_store(path, ids, root, options) for path in stores]
     target = columns.target(ids, [source.name for source in sources])
-    labels, kind = given_labels.combine(
-        [target, *sources] if target else sources, ids, originals, options, notes
-    )
+    tried = [
+        label_columns.from_sheet(by_case(sheet, ids, options), ids, options, graph.order) for sheet in tests
+    ]
+    seen = given_labels.without([target, *sources] if target else sources, tried, notes)
+    labels, kind = given_labels.combine(seen, ids, originals, options, notes)
     only = to_predict(graph, nodes, columns.only())
     features = columns.features(tuple(matrix for _, matrix in matrices), labels.name)
     # Of several tables, the options about edges are for those that turn out to hold some.
@@ -115,7 +120,7 @@ def load(
         "encodings": {table.origin: table.encoding for table in tables if table.encoding},
         "notes": notes,
     }
-    given = (graph_source, node_source, *label_sources, *feature_sources)
+    given = (graph_source, node_source, *label_sources, *test_sources, *feature_sources)
     inputs = (*(file for one in given for file in files_of(one)), *arranged.files)
     # Plain edges are all in the adjacency, so only a graph with more to say is worth its memory.
     kept = graph if graph.drawing is not None or graph.edges.names else None
@@ -128,6 +133,7 @@ def load(
         extended.recipe,
         extended.reduction.related,
         columns.names_in(graph.nodes, graph.drawing),
+        given_labels.combine(tried, ids, originals, options, notes)[0] if tried else None,
     )
     network = Network(
         links.adjacency if extended.times is None else sp.csr_array(links.adjacency.shape),

@@ -14,7 +14,7 @@ from nodewise.data.arrow import Cells
 from nodewise.data.columns import Role, ignored, roles_of
 from nodewise.data.features import Features, Matrix, distinct_names
 from nodewise.data.values import as_series
-from nodewise.errors import InputError, option
+from nodewise.errors import InputError, MissingColumnError, option
 from nodewise.io.assemble import label_columns
 from nodewise.io.assemble.node_table import Keyed
 from nodewise.io.options import Options
@@ -214,10 +214,12 @@ class NodeColumns:
 
     def _find(self, name: str, keyword: str) -> str:
         if not self._parts:
-            raise InputError(
+            raise MissingColumnError(
                 f"{option(keyword)} names a node column, but {self._origin} has only edges. "
                 f"Give the node table after it. If it is the node table, check the column's name, "
-                f"or pass {option('format', 'table')}."
+                f"or pass {option('format', 'table')}.",
+                keyword,
+                name,
             )
         first = self._parts[0].rows
         if (name := first.table.resolve(name)) == first.id_name and name not in self._names:

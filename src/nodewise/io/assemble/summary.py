@@ -42,6 +42,11 @@ class Reading:
     related_tables: Sequence[RelatedTable] = ()
     graph_columns: frozenset[str] = frozenset()
     """The node columns that came from the graph itself."""
+    test_labels: GivenLabels | None = None
+    asked: Options = field(default_factory=Options)
+    """``options`` as they were given, before they were shared out among the tables."""
+    sources: tuple[Any, Any, dict[str, Any]] | None = None
+    """``read``'s arguments, so that a saved model can read the same data in its own way."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reading, (self.facts, self.inputs)

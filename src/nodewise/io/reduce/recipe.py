@@ -1,12 +1,10 @@
 """Every choice that was made in reducing some tables, so that a grown source can be read the same way."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
-from nodewise.data.columns import Column, Role
+from nodewise.data.columns import Column
 from nodewise.errors import InputError
-from nodewise.io.reduce.paths import Step
-from nodewise.io.reduce.plan import Aggregate, Planned
+from nodewise.io.reduce.plan import Planned
 from nodewise.io.schema.schema import Key, Schema
 
 
@@ -20,29 +18,6 @@ class Recipe:
     """By table, of the columns that the plan reads."""
     edge_types: dict[str, str | None]
     """For each table of edges, its column of types."""
-
-    def as_data(self) -> dict[str, Any]:
-        """Nothing but what JSON holds."""
-        return asdict(self)
-
-    @staticmethod
-    def from_data(data: dict[str, Any]) -> "Recipe":
-        plan = (
-            Planned(
-                tuple(Step(Key(**step["key"]), step["way"]) for step in planned["path"]),
-                tuple(Aggregate(**one) for one in planned["aggregates"]),
-                planned["reach"],
-                tuple(planned["terms"]),
-            )
-            for planned in data["plan"]
-        )
-        roles = {
-            table: {name: Column(**role | {"role": Role(role["role"])}) for name, role in columns.items()}
-            for table, columns in data["roles"].items()
-        }
-        return Recipe(
-            tuple(Key(**key) for key in data["keys"]), data["times"], tuple(plan), roles, data["edge_types"]
-        )
 
     def require_columns(self, schema: Schema) -> None:
         needed = [(key.table, key.column) for key in self.keys] + list(self.times.items())

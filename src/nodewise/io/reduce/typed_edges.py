@@ -114,7 +114,9 @@ class TypedEdges:
         spelt = zip(ways.tolist(), ids.take(pa.array(others)).to_pylist(), strict=True)
         names = tuple(f"{self.names[way // 2]} {arrows[way % 2]} {other}" for way, other in spelt)
         return (
-            Matrix(counts, names, block=f"{self.edges.name} (type and neighbour)", kind="terms")
+            Matrix(
+                counts, names, block=f"{self.edges.name} (type and neighbour)", kind="terms", names_nodes=True
+            )
             if names
             else None
         )

@@ -83,6 +83,15 @@ def add_cases(
     return Key(name, column, about, ids[about], "given"), options
 
 
+def by_case(sheet: Table, ids: Cells, options: Options) -> Table:
+    """A sheet of id, date and label as one of case and label, if the nodes are cases."""
+    if not options.time or " @ " not in str(ids[0]) or (cases := find_cases([sheet], options)) is None:
+        return sheet
+    others = [column for column in cases.entity.columns if column not in (cases.time, cases.label)]
+    table, _ = _with_ids(cases.entity, max(others, key=is_key_name), cases.time)
+    return table.without(*(at for at, name in enumerate(table.names) if at and name != cases.label))
+
+
 def with_case_ids(root: Entity, options: Options) -> tuple[Table, str | None]:
     """Dated rows without ids are known by whom they are about and when, if that tells them apart."""
     named = [c for table, c in (split_column(t, [root.name]) for t in options.time) if table or "." not in c]

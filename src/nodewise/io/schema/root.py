@@ -1,13 +1,14 @@
 """Which rows are to be predicted: a table's, the values of a column, or the cases of a forecast."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from nodewise.errors import InputError, did_you_mean, option
+from nodewise.errors import InputError, MissingColumnError, did_you_mean, option
 from nodewise.io.databases.source import Source, table_name
 from nodewise.io.graphs.graph import Graph
 from nodewise.io.options import Options
@@ -62,11 +63,11 @@ def around_graph(graph: Graph | None, node_table: Table | None, options: Options
 
 
 def arrange(
-    source: Source, sheets: list[Table], options: Options
+    source: Source, sheets: list[Table], options: Options, tests: Sequence[Table] = ()
 ) -> tuple[Arranged, Table, list[Table], Options]:
     """The arrangement, the node table, the label sheets, and the options as they apply to these."""
     notes: list[str] = []
-    entities = _entities(source, sheets, options, notes)
+    entities = _entities(source, [*sheets, *tests], options, notes)
     ids = id_columns(entities, source.declared)
     holder, target = _target(entities, options, bool(sheets))
     described = None if options.table else _described_by(holder, target, source, entities, ids, options)
@@ -144,7 +145,10 @@ def _target(entities: dict[str, Entity], options: Options, has_sheets: bool) -> 
         )
     if not holders and not has_sheets:
         known = [f"{name}.{own}" for name, entity in entities.items() for own in entity.columns]
-        raise InputError(f"There is no column {column!r} ({option('target')}). {did_you_mean(column, known)}")
+        hint = did_you_mean(column, known)
+        raise MissingColumnError(
+            f"There is no column {column!r} ({option('target')}). {hint}", "target", column
+        )
     return None, column
 
 

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from nodewise.errors import InputError, did_you_mean, option
+from nodewise.errors import MissingColumnError, did_you_mean, option
 
 WEIGHT_NAMES = ("weight", "weights", "edgeweight", "wt", "combinedscore")
 _END_PAIRS = [
@@ -70,7 +70,9 @@ def match_column(name: str, names: Sequence[str]) -> int | None:
 def find_column(name: str, names: Sequence[str], origin: str, keyword: str) -> int:
     if (found := match_column(name, names)) is None:
         hint = did_you_mean(name, names) if names else "It has no such columns at all."
-        raise InputError(f"{origin} has no column {name!r} ({option(keyword)}). {hint}")
+        raise MissingColumnError(
+            f"{origin} has no column {name!r} ({option(keyword)}). {hint}", keyword, name
+        )
     return found
 
 

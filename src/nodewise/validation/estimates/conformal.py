@@ -1,6 +1,7 @@
 """Prediction sets with a chosen coverage, and automatic acceptance at a chosen precision."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,6 +54,15 @@ class SetRule:
             f"{percent(self.coverage)} of the sets or more hold the true class, on average over all nodes "
             "(not for each node or class)."
         )
+
+
+class Thresholds(NamedTuple):
+    """Where answers become decisions. A saved model keeps them as the fit set them."""
+
+    flag_from: float | None = None
+    """For the class that is sought, or for every tag."""
+    sets: SetRule | None = None
+    accept_from: float | None = None
 
 
 def percent(share: float) -> str:

@@ -20,10 +20,13 @@ _LISTED = 12
 class TagAssessment(HeldOut[Tags]):
     """``answers`` has each held-out label's probability of each tag."""
 
+    kept_threshold: float | None = None
+    """That of a saved model."""
+
     @cached_property
     def threshold(self) -> float:
         """A node gets the tags whose probability reaches this."""
-        return tag_threshold(self.answers)
+        return tag_threshold(self.answers) if self.kept_threshold is None else self.kept_threshold
 
     @cached_property
     def at_least_one(self) -> bool:

@@ -70,7 +70,7 @@ def flag_threshold(probabilities: Array) -> float:
         return 0.5
     ranked = -np.sort(-probabilities)
     expected = ranked.cumsum() / (np.arange(1, len(ranked) + 1) + ranked.sum())
-    return float(ranked[expected.argmax()])
+    return float(ranked[expected.argmax()]) * (1 - 1e-5)  # rounding must not move that node across
 
 
 def judge_ranking(

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeAlias
@@ -41,6 +41,15 @@ class Step:
 
     def block(self, network: Network) -> Block:
         return Workspace(network).keep(self)
+
+    def with_others(self, others: Mapping["Step", "Step"]) -> "Step":
+        """The same work, with other steps in the place of some."""
+        found = dict(others)
+        for step in self.lineage(others.__contains__):
+            if step not in found:
+                sources = tuple(found[source] for source in step.sources)
+                found[step] = step if sources == step.sources else Step(step.operation, sources)
+        return found[self]
 
     def lineage(self, is_at_hand: Callable[["Step"], bool] = lambda _: False) -> list["Step"]:
         """The steps that it rests on, each after its sources, and itself. Those at hand end the search."""

@@ -203,7 +203,7 @@ def _edges(values: Array, categories: int, bins: int) -> Array:
         if at < categories:
             found = np.arange(min(values[:, at].max(), 254)) + 0.5
         else:
-            below = np.flatnonzero(column[1:] != column[:-1])
+            below = np.flatnonzero(np.diff(column) > 1e-5)  # closer values differ by rounding
             if len(below) >= bins - 1:
                 quantiles = np.arange(1, bins - 1) * len(column) // (bins - 1)
                 below = below[np.unique(np.searchsorted(below, quantiles - 1).clip(max=len(below) - 1))]

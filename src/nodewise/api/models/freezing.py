@@ -1,0 +1,124 @@
+"""From a prediction to what its model holds."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from nodewise.api.answering import answer
+from nodewise.api.predictions.of_classes import ClassPrediction
+from nodewise.api.predictions.of_numbers import NumberPrediction
+from nodewise.api.predictions.of_tags import TagPrediction
+from nodewise.api.predictions.prediction import Prediction
+from nodewise.api.question import Question
+from nodewise.data import Network
+from nodewise.errors import InputError
+from nodewise.features.encoding import encoder_of
+from nodewise.io.options import Options, keyword_of
+from nodewise.methods.auto.portable import Portable
+from nodewise.saved.contents import Contents, Inputs, Scorer
+from nodewise.saved.drift import Profile
+from nodewise.saved.roster import Roster
+from nodewise.saved.surroundings import from_neighbours
+from nodewise.validation.estimates.conformal import Thresholds
+
+_OF_THE_FILES = ("format", "encoding", "group")
+"""Options that say nothing of later data."""
+
+
+def frozen(prediction: Prediction[Any]) -> Contents:
+    network, question, estimator = prediction.network, prediction.question, prediction.estimator
+    if not network.on_one_machine:
+        raise InputError("A model is saved from a fit on one machine. It can then predict on a cluster.")
+    scorer, portable, screening = _scorer(prediction), None, question.screening
+    coverage, precision = _promises(prediction)
+    if network.is_linked and network.times is None and len(question.target):
+        elsewhere = answer(
+            network, _without_neighbours(question), Portable(), prediction.seed, coverage, precision
+        )
+        portable = _scorer(elsewhere)
+    leaks = screening.leaks._replace(unused=[])
+    return Contents(
+        _inputs(network),
+        replace(estimator.target, times=question.target.times).on(network),
+        Roster.of(network),
+        encoder_of(network),
+        Profile.of(question.network),
+        scorer,
+        portable,
+        from_neighbours(scorer.steps, estimator.seen(question.network), estimator.target),
+        question.positive,
+        question.only_positives,
+        coverage,
+        precision,
+        biased=screening.reach is not None,
+        warnings=(*leaks.warnings, *filter(None, [screening.hindsight])),
+    )
+
+
+def _scorer(prediction: Prediction[Any]) -> Scorer:
+    estimator, network = prediction.estimator, prediction.question.network
+    predictor, target = estimator.predictor, estimator.target
+    if (steps := predictor.as_steps(estimator.seen(network))) is None:
+        why = "Every label is the same" if target.is_constant else f"The method is {prediction.method}"
+        raise InputError(f"{why}, so there is no model to keep. Only what auto has learnt can be saved.")
+    held_out, thresholds = estimator.held_out(network), Thresholds()
+    if isinstance(prediction, ClassPrediction):
+        decisions = prediction.decisions
+        thresholds = Thresholds(decisions.flag_from, decisions.sets, decisions.accept_from)
+    elif isinstance(prediction, TagPrediction | NumberPrediction):
+        held_out[~np.isin(target.nodes, prediction.assessment.labels.nodes)] = np.nan
+        thresholds = Thresholds(
+            prediction.assessment.threshold if isinstance(prediction, TagPrediction) else None
+        )
+    return Scorer(
+        estimator.mask,
+        estimator.linking,
+        steps,
+        estimator.calibration,
+        estimator.unknown,
+        estimator.hedge,
+        thresholds,
+        held_out,
+        predictor.parameters,
+    )
+
+
+def _promises(prediction: Prediction[Any]) -> tuple[float | None, float | None]:
+    """The coverage and the precision that were asked for."""
+    if isinstance(prediction, ClassPrediction):
+        sets = prediction.decisions.sets
+        return None if sets is None else sets.coverage, prediction.precision
+    return prediction.coverage if isinstance(prediction, NumberPrediction) else None, None
+
+
+def _without_neighbours(question: Question[Any]) -> Question[Any]:
+    """Terms that name a node's neighbours would mean other nodes in another network."""
+    network = question.network.unmasked or question.network
+    paths = {matrix.block for matrix in network.features.matrices if matrix.names_nodes}
+    if not (
+        terms := [term for block in encoder_of(network).blocks if block.path in paths for term in block.terms]
+    ):
+        return question
+    mask, screening = question.network.mask, question.screening
+    leaks = screening.leaks._replace(network=network.with_mask(mask._replace(terms=(*mask.terms, *terms))))
+    return replace(question, screening=replace(screening, leaks=leaks))
+
+
+def _inputs(network: Network) -> Inputs:
+    options, reading = {}, network.reading
+    if reading is not None:
+        asked, facts = reading.asked, reading.facts
+        if not facts["graph"] and not facts["source"]:
+            options["format"] = "table"
+        elif facts["source"] and not asked.time:
+            options["table"] = facts["table"]
+        options |= {
+            keyword_of(field): value
+            for field in fields(Options)
+            if (value := getattr(asked, field.name)) != field.default and field.name not in _OF_THE_FILES
+        }
+    recipe = reading and reading.recipe
+    return Inputs(
+        options, recipe, network.directed, tuple(network.other_relations), network.times is not None
+    )

@@ -1,0 +1,106 @@
+"""The fitted network's nodes, and whether another network's are the same ones or only have their ids."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nodewise.compute.types import Array
+from nodewise.data import Network
+from nodewise.features.encoding import encoded_rows, encoder_of
+from nodewise.views.samples import sample_of
+
+_SKETCH_WIDTH = 4
+_MOST_COMPARED = 400
+_NEAR = 0.3
+"""Of the sketches' spread."""
+
+
+class Match(NamedTuple):
+    places: Array
+    """Each node's position in the roster, or -1 for a new one."""
+    coincidences: int = 0
+    """How many ids are in the roster, though they name other nodes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """Every id. A sample of the nodes also has a sketch of its features, and one of its neighbours."""
+
+    ids: Array
+    sample: Array
+    of_numbers: Array
+    of_terms: Array
+    sketches: Array
+    neighbours: Array
+
+    @staticmethod
+    def of(network: Network) -> "Roster":
+        encoder, sample, rng = encoder_of(network), sample_of(network), np.random.default_rng(0)
+        numbers, terms = (
+            rng.standard_normal((len(names), _SKETCH_WIDTH)).astype(np.float16)
+            for names in (encoder.number_names, encoder.term_names)
+        )
+        # Aggregates move as the other tables grow, so a node's own columns tell better.
+        if not all(block.path for block in encoder.blocks):
+            for block in (block for block in encoder.blocks if block.path):
+                numbers[block.numbers], terms[block.terms] = 0, 0
+        links = network.rows.take(network.arcs, sample)
+        degrees = np.diff(links.indptr)
+        drawn = links.indptr[:-1] + (rng.random(len(sample)) * degrees).astype(np.intp)
+        neighbours = np.where(degrees > 0, np.r_[links.indices, -1][drawn], -1)
+        return Roster(
+            network.ids, sample, numbers, terms, _sketches(network, sample, numbers, terms), neighbours
+        )
+
+    def match(self, network: Network) -> Match:
+        """``network`` must have the fit's encoder."""
+        count, places = len(self.ids), np.full(len(network), -1)
+        starts_alike = network.ids.dtype == self.ids.dtype and np.array_equal(network.ids[:count], self.ids)
+        nodes = np.arange(count) if starts_alike else network.find(self.ids)
+        shared = np.flatnonzero(nodes >= 0)
+        if not self._are_the_same(network, nodes):
+            return Match(places, len(shared))
+        places[nodes[shared]] = shared
+        return Match(places)
+
+    def _are_the_same(self, network: Network, nodes: Array) -> bool:
+        """Each test is set beside the same test with the ids one out, as files in order fit that too."""
+        rows = np.flatnonzero(nodes[self.sample] >= 0)
+        if not len(rows := rows[:: 1 + len(rows) // _MOST_COMPARED]):
+            return False
+        found = _sketches(network, nodes[self.sample[rows]], self.of_numbers, self.of_terms)
+        near = _NEAR * np.sqrt(self.sketches.var(axis=0, dtype=np.float64).sum()) + 1e-3
+        features, by_chance = (
+            np.mean(np.linalg.norm(found - self.sketches[(rows + out) % len(self.sample)], axis=1) <= near)
+            for out in (0, 1)
+        )
+        rows = rows[self.neighbours[rows] >= 0]
+        links, links_by_chance = (
+            _share_linked(
+                network, *(nodes[(ends[rows] + out) % len(nodes)] for ends in (self.sample, self.neighbours))
+            )
+            for out in (0, 1)
+        )
+        if _beats(features, by_chance) or _beats(links, links_by_chance):
+            return True
+        return bool(features >= 0.95 and not links < 0.95)
+
+
+def _sketches(network: Network, nodes: Array, of_numbers: Array, of_terms: Array) -> Array:
+    numbers, terms = encoded_rows(network, nodes)
+    both = numbers @ of_numbers.astype(np.float32) / max(of_numbers.any(axis=1).sum(), 1) ** 0.5
+    return np.asarray(both + terms @ of_terms.astype(np.float32), np.float32)
+
+
+def _share_linked(network: Network, ones: Array, others: Array) -> float:
+    """Of the pairs that are there. NaN if none is."""
+    if not (there := (ones >= 0) & (others >= 0)).any():
+        return np.nan
+    links = network.rows.take(network.arcs, ones[there])
+    return float(np.sum(links.indices == np.repeat(others[there], np.diff(links.indptr))) / there.sum())
+
+
+def _beats(share: float, by_chance: float) -> bool:
+    by_chance = np.nan_to_num(by_chance)
+    return bool(by_chance < 0.8 and share > by_chance + 0.4 * (1 - by_chance))
