@@ -148,7 +148,10 @@ def test_what_to_do_next(name, learning, wrong, expected):
     assert expected in next_step(case(name), Estimate.of(case(name)), learning, wrong)
 
 
-def test_a_curve_rises_while_labels_are_scarce_and_then_levels():
+@pytest.mark.parametrize("most_labels", [5000, 10])
+def test_a_curve_rises_while_labels_are_scarce_and_then_levels(monkeypatch, most_labels):
+    monkeypatch.setattr("nodewise.insight.curve._MOST_LABELS", most_labels)
+
     def of(count, **options):
         adjacency, _, truth = planted(900, **options)
         return curve_of(quick(nw.Network(adjacency), some_labels(truth, count)))

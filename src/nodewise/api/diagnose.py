@@ -1,6 +1,7 @@
 """Does the graph or the table carry the signal?"""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from nodewise.io.class_list import listed
 from nodewise.methods.positive_only import with_stand_ins
 
 _MOST_CLASSES, _DEFAULT_COLUMNS = 50, 12
-_MANY_EDGES = 1_000_000
+_MANY_EDGES = 100_000
 
 
 def diagnose(
@@ -44,7 +45,7 @@ def diagnose(
     Args:
         columns: numeric columns of the node table to measure along the links, the first 12 by default.
             Or a dict from a name to values: an array in node order, or a Series or dict by id.
-        permutations: for each index's test; 999 by default, and 199 above a million edges.
+        permutations: for each index's test; 999 by default, and 199 above 100,000 edges.
         positive: as in ``classify``. The verdict is then on telling that class from the rest.
         order: as in ``classify``. Tables and plots then keep the classes in this order.
         prediction: what ``classify`` or ``regress`` made of these labels, which saves one fit.
@@ -64,9 +65,12 @@ def diagnose(
         given = with_stand_ins(network, given, seed)[0][0]
     linked, (kind, variables) = with_all_links(network), _variables(given)
     tables = [autocorrelation(linked, given.nodes, variables, permutations, seed).assign(kind=kind)]
-    for name, values in numbers.items():
-        known = np.flatnonzero(np.isfinite(values))
-        found = autocorrelation(linked, known, {name: values[known]}, permutations, seed)
+    # Columns with the same gaps share their permutations.
+    for gaps, names in groupby(numbers, key=lambda name: np.isfinite(numbers[name]).tobytes()):
+        known = np.flatnonzero(np.frombuffer(gaps, bool))
+        found = autocorrelation(
+            linked, known, {name: numbers[name][known] for name in names}, permutations, seed
+        )
         tables.append(found.assign(kind="column"))
     indices = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 

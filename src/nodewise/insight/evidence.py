@@ -95,7 +95,7 @@ def gather_evidence(
             answers[name] = model.held_out(source, every=positive is not None)
     tried = np.all([np.isfinite(found).all(axis=1) for found in answers.values()], axis=0)
     tested = labels[tried]
-    if len(tested) < _FEWEST_TESTED or (positive is not None and not tested.matrix[:, positive].any()):
+    if not can_be_scored(tested, positive):
         return None
     scores = {name: score(tested, found[tried], positive) for name, found in answers.items()}
     return Evidence(
@@ -125,6 +125,10 @@ def _source(name: str, network: Network, labels: Target) -> tuple[Network, Targe
     if name.startswith(_WITHOUT):
         return without_table(network, labels, name.removeprefix(_WITHOUT)), labels
     return network, labels
+
+
+def can_be_scored(tested: Target, positive: int | None) -> bool:
+    return len(tested) >= _FEWEST_TESTED and (positive is None or bool(tested.matrix[:, positive].any()))
 
 
 def score(tested: Target, answers: Array, positive: int | None = None) -> Score:

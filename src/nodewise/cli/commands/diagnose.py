@@ -16,7 +16,7 @@ from nodewise.cli.options import positive_option
     "--permutations",
     type=click.IntRange(1),
     metavar="N",
-    help="For each index's test.  [default: 999; 199 above a million edges]",
+    help="For each index's test.  [default: 999; 199 above 100,000 edges]",
 )
 @click.option("-o", "--output", metavar="OUT", help="Write the table of indices.")
 @click.option("--order", metavar="LOW,...,HIGH", help="The classes in order, if they are steps of a scale.")

@@ -99,7 +99,7 @@ def confidence(prediction: ClassPrediction) -> Plot:
 
 
 def learning_curve(prediction: AnyPrediction, method: str | Method | None = None, seed: int = 0) -> Plot:
-    """The score from an eighth, a quarter, half and all of the labels. It refits three times.
+    """The score from an eighth, a quarter, half and all of the labels. It refits up to three times.
 
     A prediction that was made with a configured ``method`` needs it again here.
     """
