@@ -16,7 +16,7 @@ from nodewise.methods.auto import evidence, process
 from nodewise.methods.auto.attribution import column_effects
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.method import Auto, all_views
-from nodewise.methods.auto.stack import Posterior, Prior, joint_prior
+from nodewise.methods.auto.stack import Posterior, Prior, fit_stack, joint_prior
 from nodewise.validation.splitters import Folds
 from nodewise.views.kernels.of_links import diffusion_views
 from nodewise.views.kernels.steps import Resolution
@@ -288,3 +288,12 @@ def test_wild_weights_that_say_nothing_are_dropped():
     edges = sp.triu(adjacency).tocoo()
     edges.data = np.random.default_rng(0).lognormal(0, 3, edges.nnz)
     assert accuracy(nw.Network(edges), truth, 150) > accuracy(nw.Network(adjacency), truth, 150) - 0.02
+
+
+def test_a_stack_on_a_single_fold_holds_out_what_it_learnt():
+    """The labels overturn the prior, so weights that were fitted without all of them would be wrong."""
+    truth = np.arange(600) % 3
+    labels = Labels.of(nw.Network(sp.eye_array(600)), dict(enumerate(truth)))
+    opinions = np.random.default_rng(0).standard_normal((600, 3)) - 3 * np.eye(3)[truth]
+    stack = fit_stack([Prior(1.0, 1.0)], opinions[..., None], labels, np.zeros(600, int))
+    assert np.mean(stack.held_out.argmax(axis=1) == truth) > 0.9

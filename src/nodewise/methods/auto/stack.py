@@ -10,6 +10,7 @@ from nodewise.data import Target
 from nodewise.data.targets.losses import Loss, Multinomial
 
 _MOST_ENTRIES = 300_000
+_PARTS_OF_ONE_FOLD = 7
 _TOGETHER = 0.2
 _ECHO = 2
 """A fold's labels pull on the weights twice: as targets, and through the opinions on other labels."""
@@ -47,6 +48,8 @@ def joint_prior(priors: Sequence[Prior], width: int) -> tuple[Array, Array]:
 
 def fit_stack(priors: Sequence[Prior], opinions: Array, labels: Target, folds: Array) -> Stack:
     """``opinions`` is labels x columns x experts, and ``folds`` says which fold held each label out."""
+    if not folds.any():  # without its only fold, nothing would be left to steady the weights
+        folds = np.arange(len(folds)) % _PARTS_OF_ONE_FOLD
     used = slice(None, None, 1 + opinions[..., 0].size // _MOST_ENTRIES)
     posterior = Posterior(
         labels.loss, opinions[used], labels[used].matrix, *joint_prior(priors, labels.width)
