@@ -4,6 +4,7 @@ Expat parses it. Nothing outside the document is ever fetched, and no entity can
 """
 
 import codecs
+import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,6 @@ from xml.parsers import expat
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from nodewise.compute import memory
 from nodewise.compute.types import Array
@@ -38,22 +38,20 @@ def read_markup(path: Path, encoding: str | None) -> tuple[bytes, str]:
     return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.lstrip(), encoding
 
 
-@dataclass(frozen=True, eq=False)
 class _Names:
     """The names of many elements or attributes, without their namespaces' prefixes."""
 
-    distinct: list[str]
-    codes: Array
-
-    @staticmethod
-    def of(names: Cells) -> "_Names":
-        coded = pc.dictionary_encode(names)
-        return _Names(
-            [name.rpartition(":")[2] for name in coded.dictionary.to_pylist()], coded.indices.to_numpy()
-        )
+    def __init__(self, coded: Cells) -> None:
+        self.distinct: list[str] = [name.rpartition(":")[2] for name in coded.dictionary.to_pylist()]
+        self.codes = coded.indices.to_numpy().astype(np.min_scalar_type(len(self.distinct)))
+        self._found: dict[tuple[str, ...], Array] = {}
 
     def where(self, *wanted: str) -> Array:
-        return np.flatnonzero(np.array([name in wanted for name in self.distinct], bool)[self.codes])
+        if wanted not in self._found:
+            codes = [code for code, name in enumerate(self.distinct) if name in wanted]
+            among = np.array(codes, self.codes.dtype)
+            self._found[wanted] = np.flatnonzero(np.isin(self.codes, among, kind="sort"))
+        return self._found[wanted]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +60,8 @@ class Elements:
 
     document: bytes
     parents: Array
-    starts: Array
-    """Where in the document each start tag begins."""
-    ends: Array
-    """Where each end tag begins."""
+    stops: Array
+    """The first element after each one and all that it holds."""
     _tags: _Names
     _texts: Cells
     _owners: Array
@@ -78,13 +74,15 @@ class Elements:
     def named(self, *tags: str, inside: int = 0) -> Array:
         """The elements with one of these names, at any depth inside another."""
         found = self._tags.where(*tags)
-        return found.compress((found > inside) & (self.starts[found] < self.ends[inside]))
+        return found.compress((found > inside) & (found < self.stops[inside]))
 
     def children(self, parents: Array | list[int], *tags: str) -> tuple[Array, Array]:
         """The children with one of these names, and the position of each one's parent in ``parents``."""
         found = self._tags.where(*tags)
         found = found[found > 0]
-        places = self._places(parents)[self.parents[found]]
+        places = np.full(len(self.parents), -1, np.int32)
+        places[parents] = np.arange(len(parents))
+        places = places[self.parents[found]]
         return found[places >= 0], places[places >= 0]
 
     def below(self, owners: Array, *path: str) -> tuple[Array, Array]:
@@ -96,27 +94,20 @@ class Elements:
         return owners, places
 
     def text(self, elements: Array) -> Cells:
-        """What stands in each element before its first child."""
+        """The text from each start tag to the next: its own, and the white space that follows an end tag."""
         return self._texts.take(elements).cast(pa.string())
 
     def attribute(self, elements: Array, *names: str) -> Cells:
         """Each element's attribute of one of these names, or null."""
-        found = self._keys.where(*names)
-        places, rows = self._places(elements)[self._owners[found]], np.full(len(elements), -1)
-        rows[places[places >= 0]] = found[places >= 0]
-        return take(self._values, rows).cast(pa.string())
+        if not len(found := self._keys.where(*names)):
+            return pa.nulls(len(elements), pa.string())
+        owners = self._owners[found]
+        nearest = np.minimum(np.searchsorted(owners, elements), len(found) - 1)
+        return take(self._values, np.where(owners[nearest] == elements, found[nearest], -1)).cast(pa.string())
 
     def records(self, elements: Array, *names: str) -> list[tuple[Any, ...]]:
         """Some attributes of a few elements, as Python values."""
         return list(zip(*(self.attribute(elements, name).to_pylist() for name in names), strict=True))
-
-    def line(self, element: int) -> int:
-        return self.document.count(b"\n", 0, self.starts[element]) + 1
-
-    def _places(self, elements: Array | list[int]) -> Array:
-        places = np.full(len(self.parents), -1, np.int32)
-        places[elements] = np.arange(len(elements))
-        return places
 
 
 def parse(document: bytes, origin: str) -> Elements:
@@ -127,32 +118,52 @@ def parse(document: bytes, origin: str) -> Elements:
     tags: list[str] = []
     pairs: list[str] = []
     pieces: list[str] = []
-    opened: list[int] = []
-    closed: list[int] = []
+    closed: list[str] = []
+    counts: list[int] = []
 
     def on_start(tag: str, attributes: list[str]) -> None:
         tags.append(tag)
         pairs.extend(attributes)
-        opened.extend((parser.CurrentByteIndex, len(pieces), len(attributes)))
+        counts.append(len(closed))
+        counts.append(len(pieces))
+        counts.append(len(attributes))
 
-    def on_end(tag: str) -> None:
-        closed.extend((parser.CurrentByteIndex, len(pieces)))
-
-    parser.StartElementHandler, parser.EndElementHandler = on_start, on_end
+    parser.StartElementHandler, parser.EndElementHandler = on_start, closed.append
     parser.CharacterDataHandler = pieces.append
-    chunks, earlier = [], 0
+    chunks, earlier = [], np.zeros(3, np.int64)
     for at in track(range(0, len(document) + 1, _BYTES_AT_ONCE), f"Reading {Path(origin).name}"):
         parser.Parse(document[at : at + _BYTES_AT_ONCE], at + _BYTES_AT_ONCE > len(document))
-        opens, closes = (np.array(part, np.int64).reshape(-1, n) for part, n in ((opened, 3), (closed, 2)))
-        opens[:, 1] += earlier
-        closes[:, 1] += earlier
-        earlier += len(pieces)
-        texts = (pa.array(part, pa.large_string()) for part in (tags, pairs[::2], pairs[1::2], pieces))
-        chunks.append((opens, closes, *texts))
-        for part in (tags, pairs, pieces, opened, closed):
+        names = (pa.array(part, pa.string()).dictionary_encode() for part in (tags, pairs[::2]))
+        texts = (pa.array(part, pa.large_string()) for part in (pairs[1::2], pieces))
+        chunks.append((np.fromiter(counts, np.int64, len(counts)).reshape(-1, 3) + earlier, *names, *texts))
+        earlier += len(closed), len(pieces), 0
+        for part in (tags, pairs, pieces, closed, counts):
             part.clear()
-    columns = list(zip(*chunks, strict=True))
-    return _assembled(document, *map(np.concatenate, columns[:2]), *map(pa.concat_arrays, columns[2:]))
+    columns: list[Any] = list(zip(*chunks, strict=True))
+    del chunks  # so that each column's chunks are freed once they are joined
+    for at in range(len(columns)):
+        columns[at] = (pa.concat_arrays if at else np.concatenate)(columns[at])
+    return _assembled(document, *columns)
+
+
+def tag_places(document: bytes) -> tuple[list[int], list[int]]:
+    """At which byte each element's start tag begins, and its end tag."""
+    parser = _safe_parser("The document")
+    starts: list[int] = []
+    ends: list[int] = []
+    unclosed: list[int] = []
+
+    def on_start(*_: object) -> None:
+        unclosed.append(len(starts))
+        starts.append(parser.CurrentByteIndex)
+        ends.append(0)
+
+    def on_end(_: str) -> None:
+        ends[unclosed.pop()] = parser.CurrentByteIndex
+
+    parser.StartElementHandler, parser.EndElementHandler = on_start, on_end
+    parser.ParseFile(io.BytesIO(document))
+    return starts, ends
 
 
 def _safe_parser(origin: str) -> Any:
@@ -173,26 +184,22 @@ def _safe_parser(origin: str) -> Any:
 
 
 def _assembled(
-    document: bytes, opens: Array, closes: Array, tags: Cells, keys: Cells, values: Cells, pieces: Cells
+    document: bytes, counts: Array, tags: Cells, keys: Cells, values: Cells, pieces: Cells
 ) -> Elements:
-    """``opens`` and ``closes`` hold each tag's place in the document and among the ``pieces`` of text."""
-    count, numbers = len(opens), np.arange(len(opens))
-    next_close = np.searchsorted(closes[:, 0], opens[:, 0], "right")
-    depths = numbers - next_close
-    closing_depths = np.searchsorted(opens[:, 0], closes[:, 0]) - numbers - 1
+    """``counts`` has for each start tag the end tags and the pieces before it, and its attributes."""
+    closed, count, numbers = counts[:, 0].copy(), len(counts), np.arange(len(counts))
+    depths = numbers - closed
+    opened = np.cumsum(np.bincount(closed, minlength=count))  # before each end tag
     # At one depth, elements close in the order in which they open.
-    by_depth, ends = np.argsort(depths, kind="stable"), np.empty(count, np.int64)
-    ends[by_depth] = closes[np.argsort(closing_depths, kind="stable"), 0]
+    by_depth, stops = np.argsort(depths, kind="stable"), np.empty(count, np.int32)
+    stops[by_depth] = opened[np.argsort(opened - numbers, kind="stable")]
     # The parent is the last element before, one level up.
-    ranks, parents = (depths * count + numbers)[by_depth], np.empty(count, np.int64)
+    ranks, parents = (depths * count + numbers)[by_depth], np.empty(count, np.int32)
     parents[by_depth] = by_depth[np.searchsorted(ranks, ranks - count) - 1]
     parents[0] = -1
 
-    last = np.minimum(closes[next_close, 1], np.r_[opens[1:, 1], len(pieces)])
     _, offsets, letters = pieces.buffers()
-    bounds = np.frombuffer(offsets, np.int64)[np.column_stack([opens[:, 1], last]).ravel()]
-    texts = pa.LargeStringArray.from_buffers(2 * count - 1, pa.py_buffer(bounds), letters).take(2 * numbers)
-    owners = np.repeat(numbers, opens[:, 2] // 2)
-    return Elements(
-        document, parents, opens[:, 0].copy(), ends, _Names.of(tags), texts, owners, _Names.of(keys), values
-    )
+    bounds = np.frombuffer(offsets, np.int64)[np.r_[counts[:, 1], len(pieces)]]
+    texts = pa.LargeStringArray.from_buffers(count, pa.py_buffer(bounds), letters)
+    owners = np.repeat(numbers.astype(np.int32), counts[:, 2] // 2)
+    return Elements(document, parents, stops, _Names(tags), texts, owners, _Names(keys), values)

@@ -47,7 +47,7 @@ def read_gexf(xml: Elements, graph: int, origin: str, options: Options) -> Graph
             spread(rows, xml.attribute(nodes, "pid"), count),
             spread(rows[np.searchsorted(nodes, members)], names.take(groups), count),
             spread(rows[children], xml.attribute(parents, "for"), count),
-        ),
+        ).dictionary_encode(),
     }
     of_nodes = filled(own | _lifetimes(xml, nodes, rows, count))
     of_nodes |= _values(xml, graph, "node", nodes, rows, count, listing.notes)

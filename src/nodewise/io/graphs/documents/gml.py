@@ -16,7 +16,7 @@ from nodewise.io.graphs.documents.attributes import spread
 from nodewise.io.graphs.documents.listing import Listing, note_on_other_graphs
 from nodewise.io.graphs.drawing import nested_drawing, with_drawing_apart
 from nodewise.io.graphs.graph import Graph
-from nodewise.io.graphs.objects import record_columns
+from nodewise.io.graphs.objects import ids_as_text, record_columns
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import spell
 
@@ -39,10 +39,15 @@ def read_gml(path: Path, options: Options) -> Graph:
         raise InputError(f"{path} has no graph [ ... ], as GML does. Export it again.")
     nodes, edges = _lists(graphs[0], "node"), _lists(graphs[0], "edge")
 
-    def names(records: list[dict[str, Any]], key: str) -> Cells:
-        return pa.array([spell(record.pop(key, None)) for record in records], pa.string())
+    def ends(key: str) -> Cells:
+        return pa.array([spell(edge.pop(key, None)) for edge in edges], pa.string())
 
-    listing = Listing.of(str(path), names(nodes, "id"), names(edges, "source"), names(edges, "target"))
+    listing = Listing.of(
+        str(path),
+        ids_as_text(str(path), (node.pop("id", None) for node in nodes)),
+        ends("source"),
+        ends("target"),
+    )
     of_nodes, drawing = (
         {name: spread(listing.rows, cells, len(listing.ids)) for name, cells in columns.items()}
         for columns in (record_columns(nodes), nested_drawing(nodes))

@@ -24,10 +24,10 @@ def graphml_nodes(xml: Elements, graph: int) -> Array:
 
 
 def read_graphml(xml: Elements, graph: int, origin: str, options: Options) -> Graph:
-    if len(hyperedges := _members(xml, graph, "hyperedge")):
+    if len(_members(xml, graph, "hyperedge")):
         raise InputError(
-            f"{origin}, line {xml.line(hyperedges[0])}: a hyperedge, which nodewise does not read. "
-            "Make it a node, with an edge to each of its members."
+            f"{origin} has hyperedges, which nodewise does not read. "
+            "Make each a node, with an edge to each of its members."
         )
     nodes, edges = graphml_nodes(xml, graph), _members(xml, graph, "edge")
     names = xml.attribute(nodes, "id")
@@ -42,7 +42,7 @@ def read_graphml(xml: Elements, graph: int, origin: str, options: Options) -> Gr
     own = {
         "label": of_nodes(*_written(xml, labels, labelled)),
         "labels": spread(rows, xml.attribute(nodes, "labels"), count),
-        "parent": of_nodes(np.searchsorted(nodes, members), names.take(groups)),
+        "parent": of_nodes(np.searchsorted(nodes, members), names.take(groups)).dictionary_encode(),
     }
     shapes, shaped = _drawn(xml, nodes, "Geometry", "RectD")
     fills, painted = _drawn(xml, nodes, "Fill")
@@ -106,7 +106,7 @@ def _drawn(xml: Elements, owners: Array, *tags: str) -> tuple[Array, Array]:
     data, places = xml.children(owners, "data")
     around = np.searchsorted(data, found) - 1
     found, around = found[around >= 0], around[around >= 0]
-    inside = xml.starts[found] < xml.ends[data[around]]
+    inside = found < xml.stops[data[around]]
     return found[inside], places[around[inside]]
 
 

@@ -45,7 +45,7 @@ class Listing:
         if len(first) < len(nodes):
             repeated = pc.unique(nodes.take(np.setdiff1d(np.arange(len(nodes)), first)))
             notes.append(
-                f"merged {counted(len(repeated), 'node')} listed more than once ({examples(repeated)})"
+                f"merged {counted(len(repeated), 'node')} listed twice; the last wins ({examples(repeated)})"
             )
         if len(unlisted := ids[len(first) :]):
             notes.append(f"kept {counted(len(unlisted), 'node')} that only edges name ({examples(unlisted)})")

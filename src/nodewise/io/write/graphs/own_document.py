@@ -77,7 +77,7 @@ def _remove(splices: Splices, elements: Array, their_keys: Cells, keys: list[str
 
 class _Graphml:
     def __init__(self, xml: Elements) -> None:
-        self.xml, self.splices, self.graph = xml, Splices(xml), graphs_in(xml)[0]
+        self.xml, self.splices, self.graph = xml, Splices(xml.document), graphs_in(xml)[0]
         self.dialect = Dialect("graphml", self.splices.prefix(0))
         self.nodes = graphml_nodes(xml, self.graph)
         keys = xml.children([0], "key")[0]
@@ -102,7 +102,7 @@ class _Graphml:
 
 class _Gexf:
     def __init__(self, xml: Elements) -> None:
-        self.xml, self.splices, self.graph = xml, Splices(xml), graphs_in(xml)[0]
+        self.xml, self.splices, self.graph = xml, Splices(xml.document), graphs_in(xml)[0]
         self.nodes = gexf_nodes(xml, self.graph)
         self.blocks, self.declared = declarations(xml, self.graph, "node")
         self.values = xml.below(self.nodes, "attvalues", "attvalue")[0]

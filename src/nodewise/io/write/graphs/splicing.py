@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from nodewise.io.markup import Elements
+from nodewise.io.markup import tag_places
 
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:[^"'/>]+|"[^"]*"|'[^']*')*+(/?)>(\s*)""")
 
 
 class Splices:
-    def __init__(self, xml: Elements) -> None:
-        self._xml = xml
+    def __init__(self, document: bytes) -> None:
+        self._document = document
+        self._starts, self._ends = tag_places(document)
         self._changes: list[tuple[int, int, bytes]] = []
 
     def prefix(self, element: int) -> str:
@@ -29,16 +30,16 @@ class Splices:
             )
             return
         gap = re.sub(rb"\A\s*?(?=\r?\n[ \t]*\Z)", b"", tag[3])
-        place = self._before_space(self._xml.ends[parent] if before is None else self._xml.starts[before])
+        place = self._before_space(self._ends[parent] if before is None else self._starts[before])
         self._changes.append((place, place, lines.encode().replace(b"\n", gap)))
 
     def remove(self, element: int) -> None:
         tag = self._start_tag(element)
-        end = tag.start(3) if tag[2] else self._xml.document.index(b">", self._xml.ends[element]) + 1
+        end = tag.start(3) if tag[2] else self._document.index(b">", self._ends[element]) + 1
         self._changes.append((self._before_space(tag.start()), end, b""))
 
     def __iter__(self) -> Iterator[bytes | memoryview]:
-        document, done = memoryview(self._xml.document), 0
+        document, done = memoryview(self._document), 0
         for start, end, text in sorted(self._changes, key=lambda change: change[:2]):
             yield document[done:start]
             yield text
@@ -46,11 +47,11 @@ class Splices:
         yield document[done:]
 
     def _start_tag(self, element: int) -> re.Match[bytes]:
-        found = _START_TAG.match(self._xml.document, self._xml.starts[element])
+        found = _START_TAG.match(self._document, self._starts[element])
         assert found is not None
         return found
 
     def _before_space(self, place: int) -> int:
-        while self._xml.document[place - 1] in b" \t\r\n":
+        while self._document[place - 1] in b" \t\r\n":
             place -= 1
-        return int(place)
+        return place
