@@ -147,8 +147,8 @@ class SharedNeighbours(SparseView, _WithCoordinates):
         )
 
     def similarities(self, network: Network, nodes: Array, amounts: Array) -> Step:
-        lengths = per_row(network.rows.take(_LENGTHS.block(network), nodes), amounts)
-        halfway = Step(Placed(nodes, amounts / lengths)).then(Spread(Total(LINKS)))
+        placed = formula("x / length", x=Step(Placed(nodes, amounts)), length=_LENGTHS)
+        halfway = placed.then(Spread(Total(LINKS)))
         arrived = formula("x * rarity", x=halfway, rarity=_RARITY).then(Spread(Total(LINKS)))
         return formula("x / length", x=arrived, length=_LENGTHS)
 
