@@ -15,15 +15,17 @@ from nodewise.views.kernels.operations import Spread
 from nodewise.views.kernels.steps import Workspace
 from nodewise.views.walks import Diffusion
 
-_FOLDS = 5
-_MOST_ENTRIES = 32_000_000
+_FEWEST_FOLDS, _MOST_FOLDS = 5, 40
+_FEW_ENTRIES, _MOST_ENTRIES = 500_000, 32_000_000
 
 
 def power_of_weights(network: Network, target: Target, seed: int) -> int:
     """1, 0 or -1: it falls for as long as the labels around a node then clearly say more of its own."""
     if not network.on_one_machine or not network.edge_count or not np.ptp(network.adjacency.data):
         return 1
-    folds = Splitter.of(target).folds(_FOLDS, seed)
+    # The more folds, the less the seed has to say.
+    count = np.clip(_FEW_ENTRIES // (len(network) * target.width), _FEWEST_FOLDS, _MOST_FOLDS)
+    folds = Splitter.of(target).folds(int(count), seed)
     if not folds.size:
         return 1
     at_once = max(1, _MOST_ENTRIES // (len(network) * target.width))
@@ -31,7 +33,7 @@ def power_of_weights(network: Network, target: Target, seed: int) -> int:
     power, errors = 1, _errors(network, masked)
     while power > -1:
         others = _errors(network.with_linking(Linking(power - 1)), masked)
-        if not clear_gain(errors, others, standard_errors=1):
+        if not clear_gain(errors, others, standard_errors=1.7):
             break
         power, errors = power - 1, others
     return power

@@ -11,12 +11,13 @@ from nodewise.views.kernels.steps import Resolution
 
 _ENTRIES_A_BLOCK = 32_000_000
 _FEWEST_NODES_HALVED = 750_000
-_FOLDS = 10
+_FOLDS, _MOST_FOLDS = 10, 50
+_FEW_LABELS, _FEW_ENTRIES = 300, 300_000
 _MOST_LABELS_REWEIGHED = 1000
 _MOST_LABELS_IN_DUAL, _MOST_LABELS_WITHOUT_FEATURES = 2500, 4000
 _ENTRIES_TO_DIFFUSE = 250_000_000
 _MOST_LINKS_EMBEDDED = 2_000_000
-_FEWEST_LABELS_FOR_TREES = 80
+_FEWEST_LABELS_FOR_TREES, _FEWEST_BESIDE_LINKS = 80, 300
 _MOST_COLUMNS_FOR_TREES = 32
 _MOST_STEPS, _ENTRIES_TO_PROPAGATE = 300, 1_500_000_000
 
@@ -50,6 +51,9 @@ class Plan:
         at_once = at_once if at_once == _FOLDS else 2 ** int(np.log2(at_once))  # products are quickest so
         # When only some folds can run, larger ones keep enough labels held out.
         folds = int(np.clip(labels * at_once // ENOUGH_TESTED, max(3, at_once), _FOLDS))
+        if labels <= _FEW_LABELS and at_once == _FOLDS:  # more cost little, and leave the seed less to say
+            folds = at_once = int(np.clip(_FEW_ENTRIES // (nodes * max(columns, 1)), _FOLDS, _MOST_FOLDS))
+        enough = _FEWEST_BESIDE_LINKS if links else _FEWEST_LABELS_FOR_TREES
         diffusion = dual and not classes and links > 0 and (links + 5 * nodes) * labels <= _ENTRIES_TO_DIFFUSE
         return Plan(
             resolution_for(nodes),
@@ -62,7 +66,7 @@ class Plan:
             fine_embedding=not features
             and labels > _MOST_LABELS_IN_DUAL
             and 0 < links <= _MOST_LINKS_EMBEDDED,
-            trees=labels * at_once / folds >= _FEWEST_LABELS_FOR_TREES and columns <= _MOST_COLUMNS_FOR_TREES,
+            trees=labels * at_once / folds >= enough and columns <= _MOST_COLUMNS_FOR_TREES,
             most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),
         )
 
