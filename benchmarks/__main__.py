@@ -11,6 +11,7 @@ SYNTHETIC = {
     "speed.targets": ["million"],
     "speed.databases": ["million"],
     "speed.graphml": [],
+    "speed.cluster": ["local", "scaling"],
 }
 REAL = {
     "speed.classify": ["panel", "command_line"],

@@ -1,12 +1,13 @@
-"""``classify`` from Parquet to Parquet: on one machine, and on four workers with under half its memory each.
+"""``classify`` from Parquet to Parquet, on Dask workers that share this machine.
 
-python -m benchmarks.speed.cluster [NODES]
+python -m benchmarks.speed.cluster [local] [scaling]
 """
 
-import collections
+import subprocess
 import sys
 import tempfile
-import time
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,10 @@ import scipy.sparse as sp
 
 import nodewise as nw
 from benchmarks.data.graphs import synthetic
-from benchmarks.harness import isolated, print_table, timed
+from benchmarks.harness import isolated, print_table, run_parts, timed
 from nodewise.cluster.connection import connect, local_cluster
-from nodewise.cluster.rows import ClusterRows
+
+SIZES, WORKERS = (250_000, 1_000_000), (2, 4)
 
 
 def save(nodes, folder):
@@ -29,11 +31,14 @@ def save(nodes, folder):
     table = pd.DataFrame(data.features).add_prefix("x").assign(id=ids, truth=data.truth.astype(str))
     table[["id", "truth"]].to_parquet(folder / "truth.parquet")
     table["truth"] = table.truth.where(data.splits["few"][0])
-    table.to_parquet(folder / "nodes.parquet", row_group_size=100_000)
+    table.to_parquet(folder / "nodes.parquet", row_group_size=50_000)
 
 
-def read(folder, **options):
-    return nw.read(folder / "edges.parquet", folder / "nodes.parquet", target="truth", **options)
+@contextmanager
+def saved(nodes):
+    with tempfile.TemporaryDirectory() as name:
+        isolated(save, nodes, Path(name))
+        yield Path(name)
 
 
 def accuracy(folder, name):
@@ -43,68 +48,80 @@ def accuracy(folder, name):
     return 100 * np.mean((joined.label == joined.truth)[joined.source != "given"])
 
 
-def on_one_machine(folder):
-    return timed(lambda: nw.classify(*read(folder)).write(folder / "local.parquet"))[1]
+def local(nodes=SIZES[-1]):
+    """The whole command, with the start and end of its workers."""
+    command = [
+        sys.executable,
+        "-m",
+        "nodewise",
+        "classify",
+        "edges.parquet",
+        "nodes.parquet",
+        "--target=truth",
+    ]
+    runs = {
+        "one machine": ["-o", "one.parquet"],
+        "--cluster local": ["--cluster=local", "-o", "many.parquet"],
+    }
+    rows = []
+    with saved(nodes) as folder:
+        for name, more in runs.items():
+
+            def run(more=more):
+                subprocess.run([*command, *more], cwd=folder, check=True, capture_output=True)
+
+            rows.append({"run": name, "s": timed(run, repeats=3)[1], "accuracy": accuracy(folder, more[-1])})
+    print_table([row | {"times one machine": row["s"] / rows[0]["s"]} for row in rows])
 
 
-def on_cluster(folder, limit):
-    with local_cluster(4, memory_limit=limit) as cluster, connect(cluster) as client:
-        workers, steps = set(client.nthreads()), collections.defaultdict(lambda: np.zeros(3))
+@contextmanager
+def watched_scratch(folder):
+    """Yields a list of the scratch folder's sizes, which grows as they are measured."""
+    sizes, done = [0], threading.Event()
 
-        def moved():
-            return sum(client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total).values())
+    def watch():
+        while not done.wait(0.2):
+            with suppress(FileNotFoundError):
+                sizes.append(sum(path.stat().st_size for path in folder.glob(".nodewise-*/**/*")))
 
-        def measured(name, work):
-            before, start = moved(), time.perf_counter()
-            result = work()
-            steps[name] += (1, time.perf_counter() - start, moved() - before)
-            return result
-
-        multiply = ClusterRows.multiply
-        ClusterRows.multiply = lambda *given: measured("classify: graph products", lambda: multiply(*given))
-        network, labels = measured("read", lambda: read(folder, cluster=client, scratch=folder))
-        prediction = measured("classify", lambda: nw.classify(network, labels))
-        measured("write", lambda: prediction.write(folder / "cluster.parquet"))
-        peaks = client.run(
-            lambda: int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024e-9
-        )
-        scratch = sum(path.stat().st_size for path in folder.glob(".nodewise-*/*"))
-        return dict(steps), sorted(peaks.values()), len(workers - set(peaks)), scratch
+    threading.Thread(target=watch, daemon=True).start()
+    yield sizes
+    done.set()
 
 
-def main(nodes):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        isolated(save, nodes, folder)
-        seconds, peak = isolated(on_one_machine, folder)
-        limit = int(0.49e9 * peak)
-        (steps, peaks, restarts, scratch), driver = isolated(on_cluster, folder, limit)
-        total = sum(steps[step][1] for step in ("read", "classify", "write"))
-        each = ", ".join(f"{size:.2f}" for size in peaks)
-        print_table(
-            [
-                {
-                    "run": "one machine",
-                    "s": seconds,
-                    "peak GB": f"{peak:.2f}",
-                    "%": accuracy(folder, "local.parquet"),
-                },
-                {
-                    "run": f"4 workers, limited to {limit / 1e9:.2f} GB each",
-                    "s": total,
-                    "peak GB": f"workers {each}; client and scheduler {driver:.2f}",
-                    "%": accuracy(folder, "cluster.parquet"),
-                },
-            ]
-        )
-        print_table(
-            [
-                {"step": k, "calls": int(v[0]), "s": v[1], "MB between workers": int(v[2] / 1e6)}
-                for k, v in steps.items()
-            ]
-        )
-        print(f"Scratch folder: {scratch / 1e9:.2f} GB. Workers restarted: {restarts}.")
+def measure(folder, workers):
+    def peak():
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024e-9
+
+    with local_cluster(workers) as cluster, connect(cluster) as client, watched_scratch(folder) as scratch:
+
+        def run():
+            files = folder / "edges.parquet", folder / "nodes.parquet"
+            nw.classify(*nw.read(*files, target="truth", cluster=client, scratch=folder)).write(
+                folder / "out"
+            )
+
+        seconds = timed(run)[1]
+        moved = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
+        return {
+            "tasks": cluster.scheduler.n_tasks,
+            "GB between workers": sum(moved.values()) / 1e9,
+            "s": seconds,
+            "peak GB, a worker": max(client.run(peak).values()),
+            "peak GB, scratch": max(scratch) / 1e9,
+            "accuracy": accuracy(folder, "out"),
+        }
+
+
+def scaling(sizes=SIZES):
+    rows = []
+    for nodes in sizes:
+        with saved(nodes) as folder:
+            for workers in WORKERS:
+                found, client = isolated(measure, folder, workers)
+                rows.append({"nodes": f"{nodes:,}", "workers": workers} | found | {"peak GB, client": client})
+    print_table(rows)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    run_parts([local, scaling])

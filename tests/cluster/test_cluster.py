@@ -15,18 +15,12 @@ from graphs import planted
 import nodewise as nw
 from nodewise.cli.main import main
 from nodewise.cluster import connection, rows
-from nodewise.cluster.connection import connect, local_cluster
+from nodewise.cluster.connection import connect
 from nodewise.evaluation.unvalidated import Unvalidated
 
 ADJACENCY, FEATURES, TRUTH = planted(nodes=9000, classes=3, degree=10, alike=0.7, signal=1.0)
 IDS = np.array([f"n{node}" for node in range(len(TRUTH))])
 CLASSES = np.array(["a", "b", "c"])[TRUTH]
-
-
-@pytest.fixture(scope="module")
-def client():
-    with local_cluster(2) as cluster, connect(cluster.scheduler_address) as client:
-        yield client
 
 
 @pytest.fixture(scope="module")
@@ -180,17 +174,3 @@ def test_a_killed_worker_changes_nothing(files, client, spread_out, tmp_path, mo
     assert len(calls) > 4
     assert victim not in client.run(os.getpid).values()
     assert list(files.glob(".nodewise-*/checkpoint-*"))
-
-
-@pytest.mark.parametrize(
-    ("columns", "options", "message"),
-    [
-        ({"customer_id": [1, 2], "product_id": [2, 1]}, {}, "different kinds of thing"),
-        ({"id": [1, 2], "age": [30, 40], "kind": ["a", "b"]}, {"target": "kind"}, "table without links"),
-        ({"from": [1, 2], "to": [2, 3], "weight": [1, -2]}, {}, "row 2.*weight -2.*weight='none'"),
-    ],
-)
-def test_what_the_workers_would_misread_is_refused(client, tmp_path, columns, options, message):
-    pd.DataFrame(columns).to_parquet(tmp_path / "edges.parquet")
-    with pytest.raises(nw.InputError, match=message):
-        nw.read(tmp_path / "edges.parquet", cluster=client, scratch=tmp_path, **options)

@@ -11,7 +11,7 @@ import nodewise as nw
 from nodewise.compute.graph.scan import scan
 from nodewise.compute.linalg.linear_systems import conjugate_gradients
 from nodewise.compute.linalg.low_rank import principal_directions
-from nodewise.compute.rows.partitions import LocalRows, Rows, random_signs
+from nodewise.compute.rows.partitions import LocalRows, random_signs
 from nodewise.compute.rows.product import product
 from nodewise.views.components import components
 from nodewise.views.walks import Diffusion, Mean
@@ -59,11 +59,6 @@ def test_a_forked_child_can_use_threads(monkeypatch):
     child.start()
     child.join(60)
     assert child.exitcode == 0
-
-
-def test_taking_rows_through_partitions():
-    rows, matrix, nodes = LocalRows(9000), random_matrix(9000, 5, 0.5), np.array([8999, 3, 4500, 3])
-    np.testing.assert_array_equal(Rows.take(rows, matrix, nodes).toarray(), matrix.toarray()[nodes])
 
 
 def test_random_signs_do_not_depend_on_the_partition():

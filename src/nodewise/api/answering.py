@@ -49,9 +49,8 @@ def answer(
             raise InputError(f"{option(name)} must lie between 0 and 1, such as 0.9, not {share}.")
     chosen, target = resolve_method(method), question.target
     name = method.casefold() if isinstance(method, str) else type(method).__name__
-    if not network.on_one_machine and (not chosen.runs_on_cluster or question.positive is not None):
-        what = f"The method {name}" if question.positive is None else "Looking for a positive class"
-        raise InputError(f"{what} runs on one machine. On a cluster, `auto` and `ctk-a` predict every class.")
+    if not (network.on_one_machine or chosen.runs_on_cluster):
+        raise InputError(f"The method {name} runs on one machine. On a cluster, use `auto` or `ctk-a`.")
     if not issubclass(type(target), chosen.targets):
         raise InputError(
             f"The method {name} takes classes only, and these labels are {target.kind}. Use auto."
@@ -166,8 +165,8 @@ def _decided(
 
 
 def _to_predict(network: Network, answers: Answers, sought: int) -> Array:
-    wanted = (answers.sources != Source.GIVEN) & (True if network.only is None else network.only)
-    return np.asarray(answers.values[wanted, sought])
+    chances, sources = network.rows.column(answers.values, sought), network.rows.column(answers.sources)
+    return np.asarray(chances[(sources != Source.GIVEN) & (True if network.only is None else network.only)])
 
 
 def _doubted(estimator: Estimator, question: Question[Any], answers: Answers) -> tuple[Answers, float]:

@@ -36,6 +36,7 @@ def audit(
         positive: as in ``classify``. With only positive labels, those least like the others come first.
         prediction: what ``classify`` or ``regress`` made of these labels, which saves fitting again.
     """
+    network.require_one_machine("audit")
     prediction = reused(prediction, network, labels, method, seed, positive)
     question, given = prediction.question, prediction.estimator.target
     if given.is_constant:

@@ -50,6 +50,7 @@ def diagnose(
         order: as in ``classify``. Tables and plots then keep the classes in this order.
         prediction: what ``classify`` or ``regress`` made of these labels, which saves one fit.
     """
+    network.require_one_machine("diagnose")
     if permutations is None:
         permutations = 999 if network.edge_count <= _MANY_EDGES else 199
     if permutations < 1:

@@ -29,6 +29,7 @@ def embed(network: Network, labels: LabelsLike | None = None, width: int = 64, s
         width: the length of a vector. Columns past all that the network has to say are zero.
         seed: the same seed gives the same result.
     """
+    network.require_one_machine("embed")
     if not 2 <= width <= _WIDEST:
         raise InputError(f"{option('width')} must be from 2 to {_WIDEST:,}, not {width}.")
     if not network.on_one_machine:

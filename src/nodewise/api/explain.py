@@ -29,6 +29,7 @@ def explain(
             tags it is otherwise of the likeliest.
         prediction: what ``classify`` or ``regress`` made of these labels, which saves fitting again.
     """
+    network.require_one_machine("explain")
     position = int(network.positions([node])[0])
     prediction = reused(prediction, network, labels, method, seed, positive)
     question = prediction.question

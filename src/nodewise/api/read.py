@@ -17,6 +17,7 @@ from nodewise.data.targets.kinds import any_target
 from nodewise.errors import InputError, option
 from nodewise.io.assemble.load import load
 from nodewise.io.databases.address import Address, is_url
+from nodewise.io.object_stores import ObjectUrl
 from nodewise.io.options import Options, keyword_of
 from nodewise.io.reduce.recipe import Recipe
 from nodewise.io.tables.cells import cells_of, spell
@@ -109,9 +110,10 @@ def read(
             ``target="TABLE.COLUMN"`` implies it.
         key: foreign keys that were not found, as ``"TABLE.COLUMN=TABLE"``. ``=none`` denies one.
         time: the columns that date rows, as ``"TABLE.COLUMN"``. A row then sees only earlier ones.
-        cluster: a Dask client. ``graph`` and ``nodes`` are then Parquet files or folders, and the network
-            stays on the workers.
-        scratch: with a cluster, a folder for temporary files that all workers see; by default this one.
+        cluster: a Dask client. ``graph`` and ``nodes`` are then Parquet files or folders, perhaps in an
+            object store, and the network stays on the workers.
+        scratch: with a cluster, a folder or URL for temporary files that all workers see; by default
+            this folder.
     """
     text_model = _model_name(text_model)
     return read_with(None, **locals())
@@ -165,26 +167,19 @@ def _on_cluster(
         raise InputError(
             "cluster must be a dask.distributed.Client, which stays open while the network is used."
         )
-    if _several(features) or options.only or options.edges_where:
-        raise InputError(
-            f"{option('features')}, {option('only')} and {option('edges_where')} run on one machine. "
-            f"Apply them to the files first."
-        )
+    if _several(features):
+        raise InputError(f"{option('features')} runs on one machine. Join them to the node table first.")
     if options.text_model:
         raise InputError(f"{option('text_model')} runs on one machine. Leave out {option('cluster')}.")
-    if Address.of(graph) or Address.of(nodes):
+    if any(not ObjectUrl.of(source) and Address.of(source) for source in (graph, nodes)):
         raise InputError(f"A database is read on one machine. Leave out {option('cluster')}.")
-    if len(options.targets) > 1:
-        raise InputError(
-            "Several target columns run on one machine. Join them into one column of tags first."
-        )
     if options.table or options.key or options.time or any(r.lower().endswith("link") for r in options.roles):
         raise InputError(
             f"{option('table')}, {option('key')}, {option('time')} and link columns run on one machine. "
             f"Leave out {option('cluster')}."
         )
     with connect(client):
-        from nodewise.cluster.reading import read_on_cluster
+        from nodewise.cluster.reading.read import read_on_cluster
 
         return read_on_cluster(client, graph, nodes, labels, options, scratch)
 
@@ -210,6 +205,8 @@ def _label_sources(labels: Any) -> list[Any]:
 def _names_a_file(item: Any) -> bool:
     if not isinstance(item, str) or not item:
         return False
+    if stored := ObjectUrl.of(item):
+        return bool(_FILE_NAME.fullmatch(stored.key))
     if is_url(item):
         return item.lstrip().lower().startswith(("postgres", "sqlite", "duckdb"))  # other URLs may be ids
     try:

@@ -88,9 +88,8 @@ def suggest(
     """
     chooser, given = resolve_strategy(strategy), _given(network, labels, classes, prediction)
     uniform = isinstance(chooser, Random)
-    if not network.on_one_machine and (not (chooser.runs_on_cluster or uniform) or positive is not None):
-        what = "This strategy" if positive is None else "Looking for a positive class"
-        raise InputError(f"{what} runs on one machine. On a cluster, use `auto` or `random`.")
+    if not (network.on_one_machine or chooser.runs_on_cluster or uniform):
+        raise InputError("This strategy runs on one machine. On a cluster, use `auto` or `random`.")
     if not 0 <= check <= 1:
         raise InputError(f"check is a share between 0 and 1, such as 0.2, not {check}.")
     allowed = _allowed(network, given, candidates)

@@ -12,6 +12,13 @@ from nodewise.errors import InputError
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
 _MUST_MATCH = ("nodewise", "distributed", "numpy", "pandas")
+_LOCAL_SETTINGS = {
+    # Dask's own value makes every temporary array cost fresh pages.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.scheduler.work-stealing": False,
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+}
 
 
 @contextmanager
@@ -49,9 +56,11 @@ def connect(cluster: Any) -> Iterator[Any]:
 @contextmanager
 def local_cluster(workers: int, memory_limit: int | str = "auto") -> Iterator[Any]:
     """Worker processes on this machine. Everything listens on loopback only, the dashboard too."""
+    import dask
     import distributed
 
     with (
+        dask.config.set(_LOCAL_SETTINGS),
         tempfile.TemporaryDirectory(prefix="nodewise-") as spill,
         distributed.LocalCluster(
             n_workers=workers,

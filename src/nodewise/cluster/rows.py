@@ -1,172 +1,180 @@
-"""``Rows`` on Dask: each partition of a block is a future on a worker."""
+"""``Rows`` on Dask: each worker holds one partition of every block, and works on it as one machine does."""
 
-import pickle
-import uuid
+import functools
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from pathlib import Path
-from typing import Any
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
-import scipy.sparse as sp
-from distributed import KilledWorker, as_completed
 
-from nodewise.compute.rows.partitions import RowFunction, Rows
-from nodewise.compute.rows.product import product
+from nodewise.cluster import exchange
+from nodewise.cluster.checkpoints import Checkpoint, Checkpoints
+from nodewise.cluster.storage import Scratch
+from nodewise.cluster.workers import Job, Workers
+from nodewise.compute.rows.partitions import LocalRows, RowFunction, Rows, stacked, within
 from nodewise.compute.types import Array, Block, Sparse
-from nodewise.errors import InputError, at_terminal, is_at_terminal
 
 LONGEST_CHAIN = 60
-"""Operations that Dask may have to redo for a lost partition. Past this, a block is saved to disk."""
+"""Operations that Dask may have to redo for a lost partition. Past this, a block is saved."""
+PARTITIONS_A_TURN = 4
+"""In a product, a worker holds the rows of this many partitions at a time."""
+
+
+class Tiles(NamedTuple):
+    """A graph, cut for products. Both are futures, by the partition that multiplies."""
+
+    by_turn: list[list[Any]]
+    needed: list[dict[int, Any]]
+    """The rows that it needs of each partition."""
 
 
 @dataclass(eq=False)
 class Partitions:
+    """A block, as a future for each partition."""
+
     futures: list[Any]
     chain: int = 0
-    tiles: tuple[list[list[Any]], list[list[Any]]] | None = None
-    """For a graph, by [rows][columns]: the tile, and which of those columns it uses."""
-
-
-class Workers:
-    """Runs one task a partition, each on the worker that holds that partition."""
-
-    def __init__(self, client: Any, scratch: Path) -> None:
-        self.client, self.scratch = client, scratch
-        self.addresses = sorted(client.nthreads())
-
-    def submit(self, home: int, function: Callable[..., Any], *arguments: Any) -> Any:
-        worker = self.addresses[home % len(self.addresses)]
-        return self.client.submit(
-            function, *arguments, workers=[worker], allow_other_workers=True, pure=False
-        )
-
-    def each(self, function: Callable[..., Any], *lists: Sequence[Any]) -> list[Any]:
-        """Finished futures of ``function(partition, *items)``."""
-        # Sent once as a task, not scattered: Dask can make a task's result again after a crash.
-        sent = self.client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
-        rows = enumerate(zip(*lists, strict=True))
-        return self.finished([self.submit(at, _call, sent, at, *items) for at, items in rows])
-
-    def results(self, function: Callable[..., Any], items: Sequence[Any]) -> list[Any]:
-        """``function(index, item)`` for each item."""
-        names_flags = is_at_terminal()
-
-        def run(at: int, _: int) -> Any:
-            with at_terminal(names_flags):
-                return function(at, items[at])
-
-        return [future.result() for future in self.each(run, range(len(items)))]
-
-    def finished(self, futures: list[Any]) -> list[Any]:
-        """Wait, which keeps the workers from starting more than their memory holds."""
-        for future in as_completed(futures, loop=self.client.loop):
-            if future.status == "error":
-                if isinstance(future.exception(), KilledWorker):
-                    raise InputError(
-                        "Workers died repeatedly on one task. Give them more memory, or add some."
-                    )
-                future.result()
-        return futures
+    checkpoints: frozenset[Checkpoint] = frozenset()
+    """Those that Dask would read to make it again."""
+    tiles: Tiles | None = None
 
 
 class ClusterRows(Rows):
-    def __init__(self, workers: Workers, sizes: Sequence[int]) -> None:
-        self.workers = workers
+    """A block may also be an array on the client, such as a mask."""
+
+    def __init__(self, workers: Workers, scratch: Scratch, sizes: Sequence[int]) -> None:
+        self.workers, self.scratch = workers, scratch
         self.bounds = np.cumsum([0, *sizes])
         self.count = int(self.bounds[-1])
         self.spans = [range(start, stop) for start, stop in pairwise(self.bounds.tolist())]
+        self._checkpoints = Checkpoints(workers, scratch.folder)
 
-    def each(self, function: Callable[..., Any], *blocks: Partitions) -> Partitions:
-        """Like ``map``, but the function gets the partition's number."""
-        futures = [range(len(self.spans)), *(block.futures for block in blocks)]
-        return self._block(self.workers.each(lambda at, _, *parts: function(at, *parts), *futures), blocks)
-
-    def _run(self, function: RowFunction, blocks: Sequence[Partitions]) -> list[Any]:
-        spans = self.spans
-        return self.workers.each(
-            lambda at, _, *parts: function(spans[at], *parts), range(len(spans)), *(b.futures for b in blocks)
-        )
+    def each(self, name: str, function: RowFunction, *blocks: Block) -> Partitions:
+        """Like ``map``, but the function gets a whole partition, and may return anything."""
+        return self._block(self._submit(name, function, blocks), blocks)
 
     def map(self, function: RowFunction, *blocks: Block) -> Block:
-        return self._block(self._run(function, blocks), blocks)
+        return self.each("map", lambda span, *parts: _local(span).map(function, *parts), *blocks)
 
     def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
-        return (future.result() for future in self._run(function, blocks))
+        lists = self.by_machine(lambda span, *parts: list(_local(span).collect(function, *parts)), *blocks)
+        return chain.from_iterable(lists)
+
+    def by_machine(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
+        futures = self._submit("collect", function, blocks)
+        for start in range(0, len(futures), PARTITIONS_A_TURN):
+            yield from self.workers.results(futures[start : start + PARTITIONS_A_TURN])
+
+    def sum(self, function: RowFunction, *blocks: Block) -> Any:
+        sums = self.by_machine(lambda span, *parts: _local(span).sum(function, *parts), *blocks)
+        return functools.reduce(operator.add, sums)
+
+    def take(self, block: Block, nodes: Array) -> Any:
+        if isinstance(block, np.ndarray):
+            return block[nodes]
+        return self.fetch(block, nodes, operator.getitem, stacked)[ranks(nodes)]
+
+    def fetch(
+        self, block: Partitions, nodes: Array, pick: Callable[[Any, Array], Any], join: Callable[..., Any]
+    ) -> Any:
+        """``pick(part, rows)`` for some nodes' rows, joined in ascending order of the nodes."""
+        self._checkpoints.delete_unused()
+        ascending = np.sort(nodes)
+        wanted = [ascending[within(ascending, span)] - span.start for span in self.spans]
+        futures = self.workers.each("take", lambda _, part, rows: pick(part, rows), block.futures, wanted)
+        return join(self.workers.results(futures))
 
     def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
-        """In turns around a ring, so that a worker holds one other partition's rows at a time."""
-        tiles, used = self._tiles(graph)
-        submit, count = self.workers.submit, len(self.spans)
-        totals: list[Any] = [None] * count
-        for turn in range(count):
-            for home in range(count):
-                other = (home + turn) % count
-                needed = submit(other, _rows_of, block.futures[other], used[home][other])
-                totals[home] = submit(home, _add_product, totals[home], tiles[home][other], needed)
-            self.workers.finished(totals)
-        result = self._block(totals, [graph, block])
-        return result if then is None else self.map(then, result, *blocks)
+        """In turns around a ring. Each takes a task for every message, and one for every worker."""
+        workers, parts, spans = self.workers, self._parts(block), self.spans
+        tiles, extras = self._tiles(graph), [self._parts(other) for other in blocks]
+        totals: list[Any] = [None] * len(spans)
+        pack, turns = Job(exchange.packed), len(tiles.by_turn[0])
+        for turn in range(turns):
+            if turn:
+                workers.wait_for(totals)  # or all the messages would be made, and held, at once
+            last = turn == turns - 1
+            job = workers.sent(functools.partial(_add_product, then if last else None))
+            for home, span in enumerate(spans):
+                needed = tiles.needed[home]
+                sources = [
+                    (parts[home], needed[home])
+                    if source == home
+                    else workers.submit(source, "pack", pack, parts[source], needed[source])
+                    for source in self._turns(home)[turn]
+                ]
+                operands = tiles.by_turn[home][turn], sources, totals[home]
+                totals[home] = workers.submit(
+                    home, "multiply", job, span, *operands, *(extra[home] for extra in extras if last)
+                )
+        return self._block(totals, [graph, block, *blocks])
 
     def require_memory(self, size: float, what: str) -> None:
         """Workers spill to disk, so too little memory makes a job slow rather than impossible."""
 
-    def _tiles(self, graph: Partitions) -> tuple[list[list[Any]], list[list[Any]]]:
+    def _parts(self, block: Block) -> list[Any]:
+        if isinstance(block, Partitions):
+            return block.futures
+        return [block[span.start : span.stop] for span in self.spans]
+
+    def _submit(self, name: str, function: RowFunction, blocks: Sequence[Block]) -> list[Any]:
+        self._checkpoints.delete_unused()
+        parts = map(self._parts, blocks)
+        return self.workers.each(name, lambda _, *arguments: function(*arguments), self.spans, *parts)
+
+    def _turns(self, home: int) -> list[list[int]]:
+        """The partitions whose rows a worker takes in each turn."""
+        ring = [(home + step) % len(self.spans) for step in range(len(self.spans))]
+        return [sorted(ring[at : at + PARTITIONS_A_TURN]) for at in range(0, len(ring), PARTITIONS_A_TURN)]
+
+    def _tiles(self, graph: Partitions) -> Tiles:
         if graph.tiles is None:
-            submit, tiles, used = self.workers.submit, [], []
-            edges = list(pairwise(self.bounds.tolist()))
-            for home, part in enumerate(graph.futures):
-                used.append([submit(home, _used_columns, part, *edge) for edge in edges])
-                tiles.append(
-                    [submit(home, _tile, part, u, e[0]) for u, e in zip(used[-1], edges, strict=True)]
-                )
-            self.workers.finished([tile for row in tiles for tile in row])
-            graph.tiles = tiles, used
+            workers, bounds, homes = self.workers, self.bounds, range(len(self.spans))
+            needed = workers.each("plan", lambda _, part: exchange.needed_rows(part, bounds), graph.futures)
+            cut, pick = Job(exchange.tile), Job(operator.getitem)
+            graph.tiles = Tiles(
+                [
+                    [
+                        workers.submit(home, "tile", cut, graph.futures[home], needed[home], sources, bounds)
+                        for sources in self._turns(home)
+                    ]
+                    for home in homes
+                ],
+                [
+                    {at: workers.submit(home, "plan", pick, needed[home], at) for at in homes}
+                    for home in homes
+                ],
+            )
         return graph.tiles
 
-    def _block(self, futures: list[Any], parents: Sequence[Partitions]) -> Partitions:
-        chain = 1 + max((parent.chain for parent in parents), default=0)
-        if chain <= LONGEST_CHAIN:
-            return Partitions(futures, chain)
-        stem = self.workers.scratch / f"checkpoint-{uuid.uuid4().hex}"
-        self.workers.each(lambda at, part: _save(f"{stem}-{at}.npz", part), futures)
-        return Partitions(self.workers.each(lambda at, _: _load(f"{stem}-{at}.npz"), range(len(futures))))
+    def _block(self, futures: list[Any], blocks: Sequence[Block]) -> Partitions:
+        parents = [block for block in blocks if isinstance(block, Partitions)]
+        length = 1 + max((parent.chain for parent in parents), default=0)
+        if length <= LONGEST_CHAIN:
+            return Partitions(futures, length, frozenset().union(*(p.checkpoints for p in parents)))
+        futures, checkpoint = self._checkpoints.save(futures)
+        return Partitions(futures, 0, frozenset([checkpoint]))
 
 
-def _call(function: Callable[..., Any], *arguments: Any) -> Any:
-    return function(*arguments)
+def ranks(nodes: Array) -> Array:
+    """What puts rows that were fetched back into the order of ``nodes``."""
+    return np.argsort(np.argsort(nodes, kind="stable"))
 
 
-def _used_columns(part: Sparse, start: int, stop: int) -> Array:
-    used = np.zeros(stop - start, bool)
-    used[part.indices[(part.indices >= start) & (part.indices < stop)] - start] = True
-    return np.flatnonzero(used).astype(np.int32)
+def _local(span: range) -> LocalRows:
+    return LocalRows(len(span), span.start)
 
 
-def _tile(part: Sparse, used: Array, start: int) -> Sparse:
-    return part[:, used.astype(np.int64) + start]
+def _add_product(
+    then: RowFunction | None, span: range, tile: Sparse, sources: list[Any], total: Array | None, *parts: Any
+) -> Any:
+    rows, block = _local(span), exchange.stacked_rows(sources)
+    if total is None:
+        return rows.multiply(tile, block, then, *parts)
 
+    def added(span: range, more: Array, before: Array, *others: Any) -> Any:
+        return more + before if then is None else then(span, more + before, *others)
 
-def _rows_of(part: Array, used: Array) -> Array:
-    return part[used]
-
-
-def _add_product(total: Array | None, tile: Sparse, needed: Array) -> Array:
-    summed = product(tile, needed)
-    if total is not None:
-        summed += total
-    return summed
-
-
-def _save(path: str, part: Any) -> None:
-    if sp.issparse(part):
-        sp.save_npz(path, part, compressed=False)
-    else:
-        np.savez(path, dense=part)
-
-
-def _load(path: str) -> Any:
-    with np.load(path) as saved:
-        return saved["dense"] if "dense" in saved else sp.load_npz(path)
+    return rows.multiply(tile, block, added, total, *parts)

@@ -1,116 +1,81 @@
-"""Moving rows of Parquet files to the partition that owns their node, by way of a shared folder.
+"""Moving rows between workers by way of the scratch folder, where they outlive a worker's crash."""
 
-A node's key is a 64-bit hash of its id. The key decides its partition, and its place within it.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from nodewise.cluster.storage import Location
+from nodewise.compute.jit import kernel
 from nodewise.compute.types import Array
-from nodewise.data.arrow import Cells
-from nodewise.errors import InputError, option
+from nodewise.data.arrow import Cells, whole
 from nodewise.io.tables.cells import keys_of
 
-KEY, ID = "nodewise key", "nodewise id"
-
-
-class Piece(NamedTuple):
-    """One row group of a Parquet file."""
-
-    path: str
-    group: int
-    first_row: int
-    rows: int
-    size: int
-
-    def read(self, columns: Sequence[str] | None = None) -> Any:
-        try:
-            with pq.ParquetFile(self.path) as file:
-                return file.read_row_group(self.group, columns, use_threads=False)
-        except FileNotFoundError:
-            raise InputError(
-                f"A worker cannot find {self.path}. Put the input where every worker sees it."
-            ) from None
-
-    def place(self, row: int) -> str:
-        return f"{self.path}, row {self.first_row + row + 1}"
-
-
-def pieces_of(source: Any) -> list[Piece]:
-    """The row groups of a Parquet file, or of the Parquet files in a folder."""
-    if not isinstance(source, str | Path):
-        raise InputError(
-            f"A cluster reads Parquet files or folders, not {type(source).__name__}. Save it first."
-        )
-    root = Path(source).expanduser().resolve(strict=True)
-    visible = (
-        p for p in root.rglob("*") if p.is_file() and not any(n[0] in "._" for n in p.relative_to(root).parts)
-    )
-    pieces, columns = [], None
-    for path in sorted(visible) if root.is_dir() else [root]:
-        try:
-            metadata = pq.read_metadata(path)
-        except pa.ArrowException:
-            raise InputError(
-                f"{path} is not Parquet, which a cluster needs. Convert it, or drop {option('cluster')}."
-            ) from None
-        names = metadata.schema.to_arrow_schema().names
-        if names != (columns := columns or names):
-            raise InputError(f"{path} has other columns than the files before it: {', '.join(names[:8])}.")
-        first = 0
-        for at, group in enumerate(map(metadata.row_group, range(metadata.num_row_groups))):
-            pieces.append(Piece(str(path), at, first, group.num_rows, group.total_byte_size))
-            first += group.num_rows
-    if not any(piece.rows for piece in pieces):
-        raise InputError(f"{source} holds no rows. Export it again.")
-    return [piece for piece in pieces if piece.rows]
-
-
-def hashed(ids: Cells) -> Array:
-    keys: Array = pd.util.hash_array(keys_of(ids).to_numpy(zero_copy_only=False), categorize=False)
-    return keys
+ID = "nodewise id"
+_SPACE, _POINT, _ZERO = b" .0"
 
 
 @dataclass(frozen=True)
-class Buckets:
-    """Files in a shared folder, one for each kind of row, partition and piece."""
+class Shuffle:
+    """A file for each sender, with a record batch for each receiver. Sending again does no harm."""
 
-    folder: Path
-    count: int
+    scratch: Location
+    name: str
+    senders: int
+    receivers: int
 
-    def owners(self, keys: Array) -> Array:
-        return (keys % np.uint64(self.count)).astype(np.intp)
+    def send(self, sender: int, table: Any, receivers: Array | None = None) -> None:
+        """``receivers`` has one for each row; by default the first. Rows keep their order."""
+        rows = pa.record_batch([whole(column) for column in table.columns], table.column_names)
+        ends = np.full(self.receivers, len(rows))
+        if receivers is not None:
+            narrow = receivers.astype(np.min_scalar_type(self.receivers), copy=False)  # sorts by radix
+            rows = rows.take(np.argsort(narrow, kind="stable"))
+            ends = np.cumsum(np.bincount(narrow, minlength=self.receivers))
+        with self._file(sender).created() as file, pa.ipc.new_file(file, rows.schema) as writer:
+            for start, stop in pairwise([0, *ends.tolist()]):
+                writer.write_batch(rows[start:stop])
 
-    def deal(self, kind: str, piece: int, table: Any) -> None:
-        """Write each row to the bucket of its key. Doing it again after a crash does no harm."""
-        owners = self.owners(table[KEY].to_numpy())
-        ends = np.cumsum(np.bincount(owners, minlength=self.count))
-        for partition, rows in enumerate(np.split(np.argsort(owners, kind="stable"), ends[:-1])):
-            self.write(f"{kind}-{partition}-{piece:06}", table.take(rows))
+    def received_from(self, sender: int, receiver: int = 0) -> Any:
+        with self._file(sender).opened() as file:
+            return pa.table(pa.ipc.open_file(file).get_batch(receiver))
 
-    def write(self, name: str, table: Any) -> None:
-        if not self.folder.is_dir():
-            raise InputError(
-                f"A worker cannot find {self.folder}. The output must be where every worker sees it."
-            )
-        unfinished = self.folder / f".{name}"
-        with pa.ipc.new_file(str(unfinished), table.schema) as file:
-            file.write_table(table)
-        unfinished.replace(self.folder / name)
+    def received(self, receiver: int) -> list[Any]:
+        return [self.received_from(sender, receiver) for sender in range(self.senders)]
 
-    def gather(self, kind: str, partition: int) -> Any:
-        paths = sorted(self.folder.glob(f"{kind}-{partition}-*"))
-        tables = [pa.ipc.open_file(pa.OSFile(str(path))).read_all() for path in paths]
-        return pa.concat_tables(tables, promote_options="permissive")
+    def _file(self, sender: int) -> Location:
+        return self.scratch / f"{self.name}-{sender}"
 
-    def keys(self, partition: int) -> Array:
-        """The partition's keys in node order, which is ascending."""
-        keys: Array = self.gather("index", partition)[KEY].to_numpy()
-        return keys
+
+def owners(ids: Cells, count: int) -> Array:
+    """The bucket of each id, out of ``count``."""
+    text = whole(keys_of(ids)).cast(pa.large_string())
+    _, offsets, data = text.buffers()
+    out = np.empty(len(text), np.int32)
+    arrays = (
+        np.frombuffer(offsets, np.int64, len(text) + 1, 8 * text.offset),
+        np.frombuffer(data or b"", "u1"),
+    )
+    for array in arrays:
+        array.flags.writeable = False  # or Numba would compile once for each kind
+    _hash(*arrays, count, out)
+    return out
+
+
+@kernel
+def _hash(offsets: Array, data: Array, count: int, out: Array) -> None:
+    """Blind to case, spaces, leading zeros and a final .0, so that ids spelt two ways meet in a note."""
+    for at in range(len(out)):
+        start, stop = offsets[at], offsets[at + 1]
+        if stop - start > 2 and data[stop - 2] == _POINT and data[stop - 1] == _ZERO:
+            stop -= 2
+        while start < stop and data[start] == _ZERO:
+            start += 1
+        state = np.uint64(0)
+        for place in range(start, stop):
+            if data[place] != _SPACE:
+                state = (state ^ np.uint64(data[place] | 32)) * np.uint64(0x9E3779B97F4A7C15)
+                state ^= state >> np.uint64(29)
+        out[at] = ((state >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32)

@@ -50,12 +50,17 @@ def check_weights(weights: Array, place: Callable[[int], str], remedy: str = "Co
         )
 
 
-def with_unit_weights(adjacency: Sparse) -> Sparse:
-    """The same entries in float32, scaled to a mean of 1, so that the weights' unit never matters."""
+def with_unit_weights(adjacency: Sparse, mean: float | None = None) -> Sparse:
+    """The same entries in float32, scaled to a mean of 1, so that the weights' unit never matters.
+
+    For some rows of a larger matrix, pass that one's ``mean``.
+    """
     weights = adjacency.data
     scaled = sp.csr_array(adjacency.shape, dtype=np.float32)
     scaled.indices, scaled.indptr = adjacency.indices, adjacency.indptr
-    if not len(weights) or weights.min() == weights.max():
+    if mean is not None:
+        scaled.data = np.maximum(weights / mean, 1e-12).astype(np.float32)
+    elif not len(weights) or weights.min() == weights.max():
         already = weights.dtype == np.float32 and (weights[:1] == 1).all()
         scaled.data = weights if already else np.ones(len(weights), np.float32)
     else:
@@ -64,9 +69,9 @@ def with_unit_weights(adjacency: Sparse) -> Sparse:
     return scaled
 
 
-def raised(adjacency: Sparse, power: int) -> Sparse:
+def raised(adjacency: Sparse, power: int, median: float | None = None) -> Sparse:
     """The weights to a power. Inverses are softened, so that one tiny distance does not outweigh the rest."""
-    weights = (
-        adjacency.data + (power < 0) * np.median(adjacency.data) / 4 if adjacency.nnz else adjacency.data
-    )
+    weights = adjacency.data
+    if power < 0 and adjacency.nnz:
+        weights = weights + (np.median(weights) if median is None else median) / 4
     return sp.csr_array((weights**power, adjacency.indices, adjacency.indptr), adjacency.shape)

@@ -19,7 +19,7 @@ from nodewise.data.features import Features
 from nodewise.data.mask import Mask
 from nodewise.data.meaning import with_meanings
 from nodewise.data.relations import LINKS, MAIN, Arcs, Relation, Sum
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.text.model import TextModel, TextModelLike
 
 Options = ParamSpec("Options")
@@ -138,6 +138,10 @@ class Network:
     def edge_count(self) -> int:
         return int(self.adjacency.nnz if self.directed else self.adjacency.nnz // 2)
 
+    @property
+    def is_weighted(self) -> bool:
+        return bool(self.edge_count and np.ptp(self.adjacency.data))
+
     @functools.cached_property
     def arcs(self) -> Sparse:
         """The adjacency in float32, with a mean weight of 1."""
@@ -213,6 +217,14 @@ class Network:
         """The rows that an encoder may be fitted to."""
         return self.features
 
+    def require_one_machine(self, what: str) -> None:
+        if not self.on_one_machine:
+            raise InputError(f"{what} runs on one machine. Read the network without {option('cluster')}.")
+
+    def ids_at(self, nodes: Array) -> Array:
+        ids: Array = self.ids[nodes]
+        return ids
+
     def _first_ids(self) -> pd.Index:
         return self._index[:4]
 
@@ -250,10 +262,14 @@ class Network:
                 vars(other).pop(derived, None)
             if linking.flattened:
                 other.adjacency, other.other_relations = self.approximate_adjacency, {}
-            other.adjacency, other.linking = raised(other.adjacency, linking.power), linking
+            other._raise_weights(linking.power)
+            other.linking = linking
             return other
 
         return self if linking == self.linking else self.cache.get(linking, relinked)
+
+    def _raise_weights(self, power: int) -> None:
+        self.adjacency = raised(self.adjacency, power)
 
     def with_relations(self, names: Sequence[str]) -> "Network":
         """The network with just these other relations. One that it lacks links nobody."""

@@ -109,10 +109,16 @@ class _Pair(Predictor):
 
     def predict(self, network: Network) -> Block:
         first, second = (model.predict(network) for model in self.models)
-        one, other = first.values.copy(), second.values.copy()
-        for answers, own, rival in ((one, first, second), (other, second, first)):
-            answers[own.sources == Source.GIVEN] = rival.values[own.sources == Source.GIVEN]
-        return (self._at_true_odds(one) + self._at_true_odds(other)) / 2
+        odds = self.odds
+
+        def mean(span: range, one: Array, its_sources: Array, other: Array, other_sources: Array) -> Array:
+            judged = (
+                np.where((sources == Source.GIVEN)[:, None], rival, own)
+                for own, sources, rival in ((one, its_sources, other), (other, other_sources, one))
+            )
+            return np.asarray(sum(_at_odds(answers, odds) for answers in judged) / 2)
+
+        return network.rows.map(mean, *first, *second)
 
     def as_steps(self, network: Network) -> Step | None:
         values: dict[str, Step] = {}
@@ -133,7 +139,7 @@ class _Pair(Predictor):
 
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         answers = [model.predict_without(network, hidden, node) for model in self._judges(node)]
-        found = [self._at_true_odds(values) for values in answers if values is not None]
+        found = [_at_odds(values, self.odds) for values in answers if values is not None]
         return np.mean(found, axis=0) if found else None
 
     def column_effects(self, network: Network, node: int) -> Effects | None:
@@ -151,14 +157,15 @@ class _Pair(Predictor):
     def _of_positives(self, held_out: list[Array]) -> Array:
         pair = np.array(
             [
-                self._at_true_odds(answers[model.target.values == 0])
+                _at_odds(answers[model.target.values == 0], self.odds)
                 for model, answers in zip(self.models, held_out, strict=True)
             ]
         )
         mean: Array = np.where(np.isnan(pair), pair[::-1], pair).mean(axis=0)
         return mean
 
-    def _at_true_odds(self, probabilities: Array) -> Array:
-        weighted: Array = probabilities * [1, self.odds]
-        weighted /= weighted.sum(axis=1, keepdims=True)
-        return weighted
+
+def _at_odds(probabilities: Array, odds: float) -> Array:
+    weighted: Array = probabilities * [1, odds]
+    weighted /= weighted.sum(axis=1, keepdims=True)
+    return weighted

@@ -62,9 +62,8 @@ class _Choice:
         rng = np.random.default_rng([request.seed, len(self.labels), 2])
         size, candidates = max(_POOL, 2 * request.count), rng.permutation(request.candidates)
         if self.fit is not None and request.positive is not None:
-            return candidates[
-                np.argsort(-self.fit.answers[candidates, request.positive], kind="stable")[:size]
-            ]
+            chances = rows.column(self.fit.answers, request.positive)
+            return candidates[np.argsort(-chances[candidates], kind="stable")[:size]]
         drawn = candidates[: 20 * size]
         drawn = drawn[
             np.argsort(rng.exponential(size=len(drawn)) / (rows.take(degrees(self.network), drawn)[:, 0] + 1))

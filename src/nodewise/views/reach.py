@@ -23,7 +23,7 @@ def has_features(network: Network) -> Block:
 
 def connected_to(network: Network, sources: Block) -> Block:
     """A mask of the nodes whose component holds a node of the mask ``sources``."""
-    mask = np.concatenate(list(network.rows.collect(lambda _, part: part, sources)))
+    mask = network.rows.column(sources)
     if mask.all():
         return sources
     component = components(network.bare)

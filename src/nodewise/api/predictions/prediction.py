@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 import numpy as np
@@ -139,14 +138,21 @@ class Prediction(ABC, Generic[Kind]):
 
     def to_frame(self) -> pd.DataFrame:
         """One row a node, in node order, or ranked by the positive class if there is one."""
-        frame = self._table(self.network.ids, self._local, self.answers.sources)
-        if self.question.positive is not None:
-            # What the user does not know yet comes first.
-            is_given = self.answers.sources == Source.GIVEN
-            frame = frame.iloc[np.lexsort((-self._local[:, self.question.positive], is_given))]
-        if self.network.only is not None:
-            frame = frame.loc[self.network.only[frame.index]]
-        return frame.reset_index(drop=True)
+        values, order = self._local, self._order()
+        frame = self._table(self.network.ids, values, self.answers.sources)
+        return frame if order is None else frame.iloc[order].reset_index(drop=True)
+
+    def _order(self) -> Array | None:
+        """The table's nodes, unless those are all of them in node order."""
+        only, rows = self.network.only, self.network.rows
+        if self.question.positive is None:
+            return None if only is None else np.flatnonzero(only)
+        chances, sources = (
+            rows.column(self.answers.values, self.question.positive),
+            rows.column(self.answers.sources),
+        )
+        order = np.lexsort((-chances, sources == Source.GIVEN))  # what the user does not know yet is first
+        return order if only is None else order[only[order]]
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the table in the format of the extension; on a cluster, as a folder of Parquet files."""
@@ -156,7 +162,7 @@ class Prediction(ABC, Generic[Kind]):
         from nodewise.cluster.writing import write_folder
 
         network: Any = self.network
-        write_folder(network, Path(path), self._table, *self.answers)
+        write_folder(network, path, self._table, *self.answers, order=self._order())
 
     def to_networkx(self, graph: Any) -> Any:
         """Return the NetworkX graph with the results as node attributes, such as ``<target>_predicted``."""

@@ -7,6 +7,7 @@ import click
 from nodewise.cli.data import Data, data_options, report_option
 from nodewise.cli.options import (
     SHARE,
+    Cluster,
     classes_option,
     cluster_option,
     method_option,
@@ -45,7 +46,7 @@ def command(
     test: str | None,
     save_model: str | None,
     report: str | None,
-    cluster: str | None,
+    cluster: Cluster | None,
 ) -> None:
     """Fill in the missing labels, and say how far to trust them."""
     from nodewise.api.classify import classify

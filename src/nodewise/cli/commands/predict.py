@@ -3,7 +3,7 @@
 import click
 
 from nodewise.cli.data import Data, data_options
-from nodewise.cli.options import cluster_option, test_option
+from nodewise.cli.options import Cluster, cluster_option, test_option
 
 
 @click.command("predict")
@@ -14,7 +14,7 @@ from nodewise.cli.options import cluster_option, test_option
 @cluster_option
 @data_options
 def command(
-    data: Data, model: str, output: str, new_only: bool, test: str | None, cluster: str | None
+    data: Data, model: str, output: str, new_only: bool, test: str | None, cluster: Cluster | None
 ) -> None:
     """Use a saved model on a grown or another network. The data is read as the fit's was."""
     from nodewise.cli.source import deliver, opened

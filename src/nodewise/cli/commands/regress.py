@@ -3,7 +3,7 @@
 import click
 
 from nodewise.cli.data import Data, data_options, report_option
-from nodewise.cli.options import SHARE, cluster_option, save_model_option, test_option
+from nodewise.cli.options import SHARE, Cluster, cluster_option, save_model_option, test_option
 
 
 @click.command("regress")
@@ -28,7 +28,7 @@ def command(
     test: str | None,
     save_model: str | None,
     report: str | None,
-    cluster: str | None,
+    cluster: Cluster | None,
 ) -> None:
     """Fill in a missing number, with an interval for each node."""
     from nodewise.api.regress import regress

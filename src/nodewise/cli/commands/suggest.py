@@ -3,7 +3,7 @@
 import click
 
 from nodewise.cli.data import Data, data_options
-from nodewise.cli.options import classes_option, cluster_option, positive_option
+from nodewise.cli.options import Cluster, classes_option, cluster_option, positive_option
 from nodewise.io.databases.address import shown
 
 
@@ -34,11 +34,11 @@ def command(
     check: float,
     classes: str | None,
     positive: str | None,
-    cluster: str | None,
+    cluster: Cluster | None,
 ) -> None:
     """Choose the nodes to label next. It works with no labels at all."""
     from nodewise.api.suggest import suggest
-    from nodewise.cli.source import opened
+    from nodewise.cli.source import opened, write_sheet
     from nodewise.strategies.registry import resolve_strategy
 
     resolve_strategy(strategy)
@@ -54,7 +54,7 @@ def command(
             classes=described,
             positive=positive,
         )
-    data.write(suggestions.to_frame(), output)
+    write_sheet(data, suggestions.to_frame(), output)
     sheet = "SHEET" if output == "-" else shown(output)
     advice = (
         "Fill in the label column with a class, tags such as a;b, or a number.\n"

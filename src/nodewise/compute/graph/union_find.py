@@ -12,6 +12,8 @@ def join_rows(parent: Array, start: int, indptr: Array, indices: Array) -> None:
     """
     for row in range(len(indptr) - 1):
         root = start + row
+        while parent[root] != root:
+            root = parent[root]
         for entry in range(indptr[row], indptr[row + 1]):
             other = indices[entry]
             if other > start + row:

@@ -7,14 +7,14 @@ on a cluster. The functions it passes get a ``range`` of nodes and those nodes' 
 import functools
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 from nodewise.compute import memory
-from nodewise.compute.rows.product import aligned_empty, product, product_of_rows
+from nodewise.compute.rows.product import aligned_empty, as_operand, product, product_of_rows
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Block
 from nodewise.errors import option
@@ -43,23 +43,33 @@ class Rows(ABC):
     def require_memory(self, size: float, what: str) -> None:
         """Refuse a job whose blocks would take ``size`` bytes, if they cannot be had."""
 
+    @abstractmethod
+    def by_machine(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
+        """Like ``collect``, with all the rows that one machine holds as one partition."""
+
+    def column(self, block: Block, at: int | None = None) -> Array:
+        """One column of a block, or a block with one axis, as an array on this machine."""
+        return np.concatenate(
+            list(self.by_machine(lambda _, part: part if at is None else part[:, at], block))
+        )
+
     def sum(self, function: RowFunction, *blocks: Block) -> Any:
         """The sum of ``function(span, *parts)`` over the partitions, always in the same order."""
         return functools.reduce(operator.add, self.collect(function, *blocks))
 
+    @abstractmethod
     def take(self, block: Block, nodes: Array) -> Any:
         """The rows of some nodes, as a local array or sparse matrix."""
-        order = np.argsort(nodes, kind="stable")
-        wanted = nodes[order]
-        parts = self.collect(lambda span, part: part[wanted[within(wanted, span)] - span.start], block)
-        return stacked(list(parts))[np.argsort(order)]
 
 
 class LocalRows(Rows):
-    """Blocks are arrays in this process; threads work through them a slice at a time."""
+    """Blocks are arrays in this process; threads work through them a slice at a time.
 
-    def __init__(self, count: int) -> None:
-        self.count = count
+    On a cluster's worker they are one partition, whose ``first`` node is not 0.
+    """
+
+    def __init__(self, count: int, first: int = 0) -> None:
+        self.count, self._first = count, first
         # The slices depend on the size alone, so results do not depend on the number of threads.
         slices = max(-(-count // 16_384), min(2 * -(-count // 8192), 1 + count // 1500, 16))
         size = max(1, -(-count // slices))
@@ -67,11 +77,11 @@ class LocalRows(Rows):
 
     def map(self, function: RowFunction, *blocks: Block) -> Block:
         if len(self.spans) == 1:
-            return function(self.spans[0], *blocks)
+            return function(self._nodes(self.spans[0]), *blocks)
         whole: dict[str, Array] = {}
 
         def fill(span: range) -> Any:
-            part = function(span, *(_cut(block, span) for block in blocks))
+            part = self._call(function, blocks, span)
             if sp.issparse(part):
                 return part
             if "out" not in whole:
@@ -83,13 +93,21 @@ class LocalRows(Rows):
         return whole.pop("out") if whole else stacked(sparse_parts)
 
     def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
-        return in_parallel(lambda span: function(span, *(_cut(block, span) for block in blocks)), self.spans)
+        return in_parallel(functools.partial(self._call, function, blocks), self.spans)
 
     def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
         if then is None:
             return product(graph, block)
-        block = np.ascontiguousarray(block, np.float32)
-        return self.map(lambda span, *parts: then(span, product_of_rows(graph, block, span), *parts), *blocks)
+        block = as_operand(block)
+
+        def of_rows(nodes: range, *parts: Any) -> Any:
+            span = range(nodes.start - self._first, nodes.stop - self._first)
+            return then(nodes, product_of_rows(graph, block, span), *parts)
+
+        return self.map(of_rows, *blocks)
+
+    def by_machine(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
+        yield function(self._nodes(range(self.count)), *blocks)
 
     def take(self, block: Block, nodes: Array) -> Any:
         return block[nodes]
@@ -97,6 +115,12 @@ class LocalRows(Rows):
     def require_memory(self, size: float, what: str) -> None:
         remedy = f"Use a larger machine or a cluster ({option('cluster')}), or fewer classes."
         memory.require(size, what, remedy)
+
+    def _nodes(self, span: range) -> range:
+        return range(self._first + span.start, self._first + span.stop)
+
+    def _call(self, function: RowFunction, blocks: Sequence[Block], span: range) -> Any:
+        return function(self._nodes(span), *(_cut(block, span) for block in blocks))
 
 
 def _cut(block: Any, span: range) -> Any:

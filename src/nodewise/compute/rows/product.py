@@ -14,6 +14,8 @@ _sum_8, _sum_4, _sum_2, _sum_1 = (row_sum(lanes, ahead=48) for lanes in (8, 4, 2
 _ONES = np.empty(0, np.float32)
 _WORK_A_TASK = 500_000
 _CACHE_LINE = 64
+BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
+"""The upper half of a float32: its whole range, with 8 significant bits. A product may take such a block."""
 
 
 @kernel
@@ -52,6 +54,11 @@ def aligned_empty(shape: tuple[int, ...], dtype: np.dtype[np.generic] | type = n
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
+def as_operand(block: Array) -> Array:
+    """The block as a product reads it."""
+    return np.ascontiguousarray(block, BFLOAT16 if block.dtype == BFLOAT16 else np.float32)
+
+
 def _read_only(array: Array) -> Array:
     # Numba compiles writable and read-only arrays apart: always pass the same kind.
     view = array.view()
@@ -67,11 +74,12 @@ def product_of_rows(matrix: Sparse, block: Array, span: range, out: Array | None
         out = np.empty((len(span), *block.shape[1:]), np.float32)
     width = math.prod(block.shape[1:])
     weights = _ONES if matrix.data.strides == (0,) and (matrix.data[:1] == 1).all() else matrix.data
+    block = as_operand(block).reshape(len(block), width)
     _multiply(
         _read_only(matrix.indptr[span.start : span.stop + 1]),
         _read_only(matrix.indices),
         _read_only(np.ascontiguousarray(weights, np.float32)),
-        _read_only(np.ascontiguousarray(block, np.float32).reshape(len(block), width)),
+        _read_only(block.view(np.uint16) if block.dtype == BFLOAT16 else block),
         out.reshape(len(span), width),
     )
     return out
@@ -79,7 +87,7 @@ def product_of_rows(matrix: Sparse, block: Array, span: range, out: Array | None
 
 def product(matrix: Sparse, block: Array) -> Array:
     """``matrix @ block`` in float32, on all threads."""
-    block = np.ascontiguousarray(block, np.float32)
+    block = as_operand(block)
     if matrix.dtype != np.float32:
         matrix = matrix.astype(np.float32)
     out = aligned_empty((matrix.shape[0], *block.shape[1:]))

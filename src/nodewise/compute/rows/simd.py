@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _I32, _I64, _FLOAT = ir.IntType(32), ir.IntType(64), ir.FloatType()
-_FLOATS_A_CACHE_LINE = 16
+_CACHE_LINE = 64
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -40,7 +40,8 @@ def row_sum(lanes: int, ahead: int) -> Any:
     """An intrinsic that sums ``lanes`` columns of the rows of ``block`` that one sparse row names.
 
     ``f(indices, weights, first, last, block, column, out, row)`` sets ``out[row, column:][:lanes]``,
-    and prefetches the row needed ``ahead`` entries later. Empty ``weights`` stand for ones.
+    and prefetches the row needed ``ahead`` entries later. Empty ``weights`` stand for ones, and a
+    ``block`` of 16-bit integers holds bfloat16.
     """
     vector = ir.VectorType(_FLOAT, lanes)
 
@@ -60,14 +61,23 @@ def row_sum(lanes: int, ahead: int) -> Any:
             index = builder.load(builder.gep(indices.data, [entry]))
             return address(block, index if index.type == _I64 else builder.zext(index, _I64))
 
+        halved = signature.args[4].dtype == types.uint16
+
+        def values_at(pointer: Any) -> Any:
+            if not halved:
+                return builder.load(builder.bitcast(pointer, vector.as_pointer()), align=4)
+            halves, words = ir.VectorType(ir.IntType(16), lanes), ir.VectorType(_I32, lanes)
+            bits = builder.zext(builder.load(builder.bitcast(pointer, halves.as_pointer()), align=2), words)
+            return builder.bitcast(builder.shl(bits, words([16] * lanes)), vector)
+
         def add_up(weighted: bool) -> None:
             with cgutils.for_range_slice(builder, first, last, _I64(1)) as (entry, _):
                 later = builder.add(entry, _I64(ahead))
                 inside = builder.icmp_signed("<", later, final_entry)
                 coming = neighbour(builder.select(inside, later, final_entry))
-                for offset in {*range(0, lanes, _FLOATS_A_CACHE_LINE), lanes - 1}:
+                for offset in {*range(0, lanes, _CACHE_LINE // (2 if halved else 4)), lanes - 1}:
                     _prefetch(builder, builder.gep(coming, [_I64(offset)]))
-                term = builder.load(builder.bitcast(neighbour(entry), vector.as_pointer()), align=4)
+                term = values_at(neighbour(entry))
                 if weighted:
                     weight = builder.load(builder.gep(weights.data, [entry]))
                     single = builder.insert_element(vector(None), weight, _I32(0))

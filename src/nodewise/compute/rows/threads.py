@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -26,8 +26,8 @@ _local = threading.local()
 
 def thread_count() -> int:
     """How many threads the calling code may use."""
-    if getattr(_local, "serial", False):
-        return 1
+    if limit := getattr(_local, "limit", 0):
+        return int(limit)
     chosen = os.environ.get("NODEWISE_THREADS", "").strip()
     if chosen.lower() in ("", "auto"):
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -46,13 +46,18 @@ def _cpu_quota() -> int | None:
 
 
 @contextmanager
-def serial() -> Iterator[None]:
-    """Keep this thread's work on this thread, because its siblings already fill the cores."""
-    before, _local.serial = getattr(_local, "serial", False), True
+def limited_to(threads: int) -> Iterator[None]:
+    """Give this thread's work only so many threads, because others use the remaining cores."""
+    before, _local.limit = getattr(_local, "limit", 0), threads
     try:
         yield
     finally:
-        _local.serial = before
+        _local.limit = before
+
+
+def serial() -> AbstractContextManager[None]:
+    """Keep this thread's work on this thread."""
+    return limited_to(1)
 
 
 @functools.cache

@@ -99,7 +99,7 @@ class Target(ABC):
     def on(self, network: Network) -> Self:
         """The same labels, at their ids' positions in this network."""
         if self.ids is None:
-            return replace(self, ids=network.ids[self.nodes]) if network.on_one_machine else self
+            return replace(self, ids=network.ids_at(self.nodes))
         nodes = network.positions(self.ids)
         return self if np.array_equal(nodes, self.nodes) else replace(self, nodes=nodes)[np.argsort(nodes)]
 

@@ -44,18 +44,46 @@ class Sides:
         return np.asarray(self.holds.all(axis=0))
 
     def kinds(self, options: Options) -> Ends:
-        """What the user, the format, the ends' names and the ids say, in that order."""
         graph = self.graph
-        if options.bipartite is not None:
-            return Ends.ONE_KIND if options.bipartite.casefold() == "none" else Ends.TWO_KINDS
-        named = Ends.TWO_KINDS if graph.declared_bipartite else judge_ends(*graph.ends)
-        if named != Ends.UNCLEAR or not self.shared.any():
+        if (named := stated_kinds(graph, options)) != Ends.UNCLEAR or not self.shared.any():
             return named
-        loops_due = self.degrees[0] @ self.degrees[1].astype(float) / len(graph.sources)
-        avoids_loops = loops_due >= _TELLING_LOOPS and not (graph.sources == graph.targets).any()
-        # Only counters meet by chance: a name at both ends is one thing.
-        counters = pc.all(pc.match_substring_regex(graph.ids.filter(self.shared), r"^-?\d+(\.0)?$")).as_py()
-        return named if counters and not avoids_loops else Ends.ONE_KIND
+        return kinds_by_ids(*self.overlap(), len(graph.sources), (graph.sources == graph.targets).any())
+
+    def overlap(self) -> tuple[bool, float]:
+        """Whether the ids at both ends are all counters, and the pairs of edge ends that they have."""
+        shared = self.graph.ids.filter(self.shared)
+        counters = pc.all(pc.match_substring_regex(shared, r"^-?\d+(\.0)?$"), min_count=0).as_py()
+        return counters, float(self.degrees[0] @ self.degrees[1].astype(float))
+
+
+def stated_kinds(graph: Graph, options: Options) -> Ends:
+    """What the user, the format and the ends' names say, in that order."""
+    if options.bipartite is not None:
+        return Ends.ONE_KIND if options.bipartite.casefold() == "none" else Ends.TWO_KINDS
+    return Ends.TWO_KINDS if graph.declared_bipartite else judge_ends(*graph.ends)
+
+
+def kinds_by_ids(counters: bool, pairs: float, edges: int, has_loops: bool) -> Ends:
+    """Only counters meet by chance: a name at both ends is one thing."""
+    avoids_loops = pairs / edges >= _TELLING_LOOPS and not has_loops
+    return Ends.UNCLEAR if counters and not avoids_loops else Ends.ONE_KIND
+
+
+def tables_tell_side(kinds: Ends, holds: Array, has_node_table: bool) -> bool:
+    """Where no id stands at both ends: whether to predict only the end that the tables describe."""
+    return kinds == Ends.TWO_KINDS or (has_node_table and holds.sum(axis=1).min() >= _FEWEST_OF_A_KIND)
+
+
+def chosen_side(graph: Graph, options: Options) -> int:
+    return find_column(graph.edges.resolve(options.bipartite or ""), graph.ends, graph.origin, "bipartite")
+
+
+def note_two_kinds(graph: Graph, side: int, others: int, renamed: str = "") -> None:
+    graph.edges.note(
+        f"the ends are two kinds of thing, and only those in {graph.ends[side]} are predicted; the "
+        f"{counted(others, 'node')} in {graph.ends[1 - side]} pass information on{renamed} "
+        f"(if they are one kind, pass {option('bipartite', 'none')})"
+    )
 
 
 def with_kinds_apart(graph: Graph, nodes: Table | None, sheets: Sequence[Table], options: Options) -> Graph:
@@ -69,8 +97,7 @@ def with_kinds_apart(graph: Graph, nodes: Table | None, sheets: Sequence[Table],
     if options.bipartite is not None:
         if kinds == Ends.ONE_KIND:
             return graph
-        chosen = graph.edges.resolve(options.bipartite)
-        return _apart(sides, find_column(chosen, graph.ends, graph.origin, "bipartite"), nodes)
+        return _apart(sides, chosen_side(graph, options), nodes)
     if not overlap:
         side = _only_side_listed(sides, kinds, nodes, sheets)
         return graph if side is None else _apart(sides, side, nodes)
@@ -133,12 +160,10 @@ def _fitting_side(sides: Sides, table: Table, options: Options, whole: bool) -> 
 
 def _only_side_listed(sides: Sides, kinds: Ends, nodes: Table | None, sheets: Sequence[Table]) -> int | None:
     """Where no id stands at both ends: the end that the tables describe, if they leave out the other."""
-    if nodes is not None and (kinds == Ends.TWO_KINDS or sides.holds.sum(axis=1).min() >= _FEWEST_OF_A_KIND):
-        tables: Sequence[Table] = [nodes, *sheets]
-    else:
-        tables = sheets if nodes is None and kinds == Ends.TWO_KINDS else []
+    if not tables_tell_side(kinds, sides.holds, nodes is not None):
+        return None
     described = np.zeros(2, bool)
-    for table in tables:
+    for table in filter(None, [nodes, *sheets]):
         if table.positional:
             return None
         described |= (sides.holds & _listed(sides.graph, table, _id_columns(table))).any(axis=1)
@@ -157,11 +182,7 @@ def _apart(sides: Sides, side: int, nodes: Table | None) -> Graph:
         originals = None if originals is None else [*originals[own].tolist(), *ids.to_pylist()]
     elif originals is not None:
         originals = originals[np.r_[own, others]]
-    graph.edges.note(
-        f"the ends are two kinds of thing, and only those in {graph.ends[side]} are predicted; the "
-        f"{counted(len(others), 'node')} in {graph.ends[other]} pass information on{renamed} "
-        f"(if they are one kind, pass {option('bipartite', 'none')})"
-    )
+    note_two_kinds(graph, side, len(others), renamed)
     numbers = np.cumsum(sides.holds, axis=1, dtype=np.int32) - 1
     numbers[other] += len(own)
     return replace(

@@ -1,8 +1,7 @@
 """From the edges as listed to an adjacency matrix: filters, weights, loops and repeats."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -36,26 +35,116 @@ class Links:
     """Whether each is listed in both directions."""
 
 
+class Tally(NamedTuple):
+    """What is counted of the edges from some nodes. Those of a cluster's partitions add up."""
+
+    listed: int
+    arcs: int
+    entries: int
+    """Of the symmetric matrix."""
+    one_sided: int
+    """Not 0 if some arc has no like one in the other direction."""
+
+    @staticmethod
+    def of(listed: int, arcs: Sparse, reverse: Sparse, both: Sparse) -> "Tally":
+        alike = both.nnz == arcs.nnz == reverse.nnz and np.allclose(arcs.data, reverse.data, 1e-9, 0)
+        return Tally(listed, arcs.nnz, both.nnz, int(not alike))
+
+    @property
+    def mirrored(self) -> bool:
+        return bool(self.arcs and not self.one_sided)
+
+    def facts(self, table: Table, directed: bool, is_matrix: bool = False) -> dict[str, Any]:
+        """Also notes on the table what was merged."""
+        if self.mirrored and not directed:
+            table.note("every edge is listed in both directions, and counts once")
+        as_listed = directed or self.mirrored or is_matrix
+        if repeats := self.listed - (self.arcs if as_listed else self.entries // 2):
+            table.note(f"merged {counted(repeats, 'repeated edge')}, adding up the weights")
+        return {
+            "edges": self.entries // 2,
+            "arcs": self.arcs if directed else None,
+            "directed": directed,
+            "repeated_edges": repeats,
+        }
+
+
 def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
     """``positions`` says where each of the graph's ids stands among the network's ``count`` nodes."""
-    table, sources, targets = graph.edges, graph.sources, graph.targets
-    rows = len(sources)
     if options.edges_where:
-        kept = np.flatnonzero(rows_where(table, options.edges_where, "edges_where", options))
-        table, sources, targets = table.take(kept), sources[kept], targets[kept]
-        table.note(f"{option('edges_where')} keeps {len(kept):,} of {counted(rows, 'row')}")
-    chosen = options.weight and table.resolve(options.weight)
-    column = weight_column(table.names, chosen, table.origin, graph.weight_names)
-
-    def name_edge(at: int) -> str:
-        return "the edge from " + " to ".join(graph.ids[int(end[at])].as_py() for end in (sources, targets))
-
-    weights = None if column is None else edge_weights(table, column, options, name_edge, signed=True)
+        rows = len(graph.sources)
+        graph = graph.with_edges(rows_where(graph.edges, options.edges_where, "edges_where", options))
+        note_kept(graph.edges, len(graph.sources), rows)
+    table, sources, targets = graph.edges, graph.sources, graph.targets
+    weights = weights_of(graph, options)
+    kept, loops = linking_rows(graph, weights)
     if not np.array_equal(positions, np.arange(len(positions))):
         sources, targets = (positions.astype(np.int32)[end] for end in (sources, targets))
     listed = sources, targets, weights
+    if not kept.all():
+        sources, targets, weights = sources[kept], targets[kept], None if weights is None else weights[kept]
 
-    kept = sources != targets
+    directed = graph.directed if options.directed is None else options.directed
+    arcs, reverse = in_parallel(
+        lambda ends: summed(*ends, weights, (count, count)), [(sources, targets), (targets, sources)]
+    )
+    both = arcs + reverse
+    tally = Tally.of(len(sources), arcs, reverse, both)
+    mirrored = tally.mirrored
+    # A list's rows add up. A matrix says twice how strong a pair is, and Network keeps the larger.
+    adjacency = arcs if directed or mirrored or graph.is_matrix else both
+    if directed and not graph.directed and graph.nodes is not None:
+        raise InputError(
+            f"{graph.origin} is an undirected graph, so its edges have no direction. "
+            f"Leave out {option('directed', True)}."
+        )
+    facts = {
+        "graph": None if graph.format == "table" else graph.origin,
+        "format": graph.format,
+        "end_columns": list(graph.ends),
+        "nodes": count,
+        **tally.facts(table, directed, graph.is_matrix),
+        "weight_column": weight_name(graph, options),
+        "self_loops": loops,
+    }
+    # An edge list that says nothing of direction may still have one for some types of edge.
+    is_open = options.directed is None and not (directed or mirrored or graph.nodes is not None)
+    edges = Edges("edges", *listed, None if is_open else directed, None, both)
+    ends = graph.ends or ("source", "target")
+    return Links(adjacency, directed, facts | _connectedness(both), edges, table, ends, mirrored)
+
+
+def note_kept(table: Table, kept: int, rows: int) -> None:
+    table.note(f"{option('edges_where')} keeps {kept:,} of {counted(rows, 'row')}")
+
+
+def weight_name(graph: Graph, options: Options) -> str | None:
+    table, chosen = graph.edges, options.weight and graph.edges.resolve(options.weight)
+    column = weight_column(table.names, chosen, table.origin, graph.weight_names)
+    return None if column is None else table.names[column]
+
+
+def weights_of(graph: Graph, options: Options) -> Array | None:
+    """The checked weights, if there are any, with 1 for a gap."""
+    table, ends = graph.edges, (graph.sources, graph.targets)
+    if (name := weight_name(graph, options)) is None:
+        return None
+    weights = as_numbers(table, table.names.index(name), options)
+    if (gaps := np.isnan(weights)).any():
+        table.note(f"{counted(int(gaps.sum()), 'edge')} without a weight got 1")
+        weights = np.where(gaps, 1.0, weights)
+
+    def place(at: int) -> str:
+        return f"{table.place(at)}: the edge from " + " to ".join(graph.ids[int(e[at])].as_py() for e in ends)
+
+    remedy = f"Correct it, or pass {option('weight', 'none')}."
+    check_weights(np.where(np.isfinite(weights), np.abs(weights), weights), place, remedy)
+    return weights
+
+
+def linking_rows(graph: Graph, weights: Array | None) -> tuple[Array, int]:
+    """A mask of the edges that belong in the adjacency, and the number of self-loops."""
+    table, kept = graph.edges, graph.sources != graph.targets
     loops = int(len(kept) - kept.sum())
     if weights is not None:
         if zeros := int((weights[kept] == 0).sum()):
@@ -65,44 +154,7 @@ def link(graph: Graph, positions: Array, count: int, options: Options) -> Links:
         kept &= weights > 0
     if loops:
         table.note(f"dropped {counted(loops, 'self-loop')}")
-    if not kept.all():
-        sources, targets, weights = sources[kept], targets[kept], None if weights is None else weights[kept]
-
-    directed = graph.directed if options.directed is None else options.directed
-    arcs, reverse = in_parallel(
-        lambda ends: _summed(*ends, weights, count), [(sources, targets), (targets, sources)]
-    )
-    both = arcs + reverse
-    mirrored = bool(arcs.nnz) and both.nnz == arcs.nnz and np.allclose(arcs.data, reverse.data, 1e-9, 0)
-    # A list's rows add up. A matrix says twice how strong a pair is, and Network keeps the larger.
-    as_listed = directed or mirrored or graph.is_matrix
-    adjacency = arcs if as_listed else both
-    if directed and not graph.directed and graph.nodes is not None:
-        raise InputError(
-            f"{graph.origin} is an undirected graph, so its edges have no direction. "
-            f"Leave out {option('directed', True)}."
-        )
-    if mirrored and not directed:
-        table.note("every edge is listed in both directions, and counts once")
-    if repeats := len(sources) - (arcs.nnz if as_listed else both.nnz // 2):
-        table.note(f"merged {counted(repeats, 'repeated edge')}, adding up the weights")
-    facts = {
-        "graph": None if graph.format == "table" else graph.origin,
-        "format": graph.format,
-        "end_columns": list(graph.ends),
-        "nodes": count,
-        "edges": both.nnz // 2,
-        "arcs": arcs.nnz if directed else None,
-        "directed": directed,
-        "weight_column": None if column is None else table.names[column],
-        "self_loops": loops,
-        "repeated_edges": repeats,
-    }
-    # An edge list that says nothing of direction may still have one for some types of edge.
-    is_open = options.directed is None and not (directed or mirrored or graph.nodes is not None)
-    edges = Edges("edges", *listed, None if is_open else directed, None, both)
-    ends = graph.ends or ("source", "target")
-    return Links(adjacency, directed, facts | _connectedness(both), edges, table, ends, mirrored)
+    return kept, loops
 
 
 def united(parts: list[Links]) -> Links:
@@ -118,35 +170,19 @@ def united(parts: list[Links]) -> Links:
     return replace(parts[0], adjacency=adjacency, directed=directed, facts=facts | _connectedness(both))
 
 
-def edge_weights(
-    table: Table, column: int, options: Options, name_edge: Callable[[int], str], signed: bool = False
-) -> Array:
-    """A column's checked weights, with 1 for a gap. ``name_edge`` says in a message what a row is."""
-    weights = as_numbers(table, column, options)
-    if (gaps := np.isnan(weights)).any():
-        table.note(f"{counted(int(gaps.sum()), 'edge')} without a weight got 1")
-        weights = np.where(gaps, 1.0, weights)
-    remedy = f"Correct it, or pass {option('weight', 'none')}."
-    check_weights(
-        np.where(np.isfinite(weights) & signed, np.abs(weights), weights),
-        lambda at: f"{table.place(at)}: {name_edge(at)}",
-        remedy,
-    )
-    return weights
-
-
-def _summed(sources: Array, targets: Array, weights: Array | None, count: int) -> Sparse:
+def summed(sources: Array, targets: Array, weights: Array | None, shape: tuple[int, int]) -> Sparse:
+    """The matrix of some arcs, with repeats added up."""
     if weights is not None:
-        return sp.csr_array((weights, (sources, targets)), shape=(count, count))
+        return sp.csr_array((weights, (sources, targets)), shape=shape)
     # With no weights to carry along, one vectorised sort is twice as fast as SciPy's conversion.
     keys = sources.astype(np.int64)
     keys <<= 32
     keys |= targets
     keys.sort()
-    starts = np.searchsorted(keys, np.arange(count + 1) << 32).astype(
+    starts = np.searchsorted(keys, np.arange(shape[0] + 1) << 32).astype(
         np.int32 if len(keys) < 2**31 else np.int64
     )
-    arcs = sp.csr_array((np.ones(len(keys), np.float32), keys.astype(np.int32), starts), shape=(count, count))
+    arcs = sp.csr_array((np.ones(len(keys), np.float32), keys.astype(np.int32), starts), shape=shape)
     arcs.sum_duplicates()
     return arcs
 
@@ -155,5 +191,9 @@ def _connectedness(links: Sparse) -> dict[str, int]:
     component = np.arange(links.shape[0], dtype=np.int32)
     join_rows(component, 0, links.indptr, links.indices)
     number_sets(component)
+    return component_facts(component)
+
+
+def component_facts(component: Array) -> dict[str, int]:
     sizes = np.bincount(component)
     return {"components": len(sizes), "isolated": int((sizes == 1).sum())}

@@ -121,7 +121,7 @@ def from_columns(
         table, column = replace(table, names=["label"], columns=[_tags_of(table, columns, options)]), 0
     elif is_list(table.columns[column]) and not options.multi_label and table.unit != "item":
         table = _with_single_items(table, column)
-    folded, text = [fold(name) for name in table.names], _without_markers(table.text(column), options)
+    folded, text = [fold(name) for name in table.names], without_markers(table.text(column), options)
     keep = mask_of(pc.is_valid(text))
     if folded[column] == "label" and is_result(table):
         made = mask_of(
@@ -174,7 +174,7 @@ def _with_single_items(table: Table, column: int) -> Table:
     )
 
 
-def _without_markers(text: Cells, options: Options) -> Cells:
+def without_markers(text: Cells, options: Options) -> Cells:
     markers = pa.array([marker.strip().lower() for marker in options.unlabelled], pa.string())
     return pc.if_else(pc.is_in(pc.utf8_lower(text), markers), NO_TEXT, text)
 
@@ -183,7 +183,7 @@ def _tags_of(table: Table, columns: Sequence[int], options: Options) -> Cells:
     """Several target columns as one of lists, which is null where all are empty."""
     tags: dict[int, list[str]] = {}
     for column in sorted(set(columns), key=table.names.__getitem__):
-        name, text = table.names[column], _without_markers(table.text(column), options)
+        name, text = table.names[column], without_markers(table.text(column), options)
         answers = set(pc.unique(pc.utf8_lower(without_gaps(text))).drop_null().to_pylist())
         is_yes_or_no = answers <= _YES | _NO or answers <= _TICKS
         text = without_gaps(text) if is_yes_or_no else text

@@ -56,6 +56,11 @@ def keyed(table: Table, known: Cells, holds: Holds, options: Options, in_order: 
         table = _with_known_spelling(table, column, known)
     if table.total_word() and locate(table.text(column, slice(len(table) - 1, None)), known)[0] < 0:
         table = table.without_last()
+    return keyed_by(table, column, holds, options)
+
+
+def keyed_by(table: Table, column: int, holds: Holds, options: Options) -> Keyed:
+    """With the ids from this column. Rows without one are left out."""
     ids = table.text(column)
     if ids.null_count:
         gaps = mask_of(pc.is_null(ids))

@@ -66,6 +66,11 @@ def all_nodes(graph: Graph, table: Table | None, options: Options, notes: list[s
         raise InputError(
             f"{listed.table.origin} has column names but no rows. Export it again, or leave it out."
         )
+    return joined_nodes(graph, listed, options, notes)
+
+
+def joined_nodes(graph: Graph, listed: Keyed, options: Options, notes: list[str]) -> Nodes:
+    """Those of a graph and its node table or, on a cluster, those of one partition."""
     listed = merged(listed, options)
     positions = locate(graph.ids, listed.ids).astype(np.intp)
     extra = np.flatnonzero(positions < 0)

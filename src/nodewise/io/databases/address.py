@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
+from nodewise.io.object_stores import ObjectUrl
 
 _URL = re.compile(r"(?is)\s*(?:jdbc:)?(?P<scheme>[a-z][a-z\d]+)(?:\+\w+)?://(?P<rest>.*)")
 _SECRET_PARAMETER = re.compile(r"(?is)(?<=[?&])((?:ssl)?password)=(.*?)(?:&|(?=#[^#]*$)|$)")
@@ -33,6 +34,11 @@ class Address:
         """None if ``source`` does not name a database."""
         if not isinstance(source, str | os.PathLike):
             return None
+        if stored := ObjectUrl.of(source):
+            raise InputError(
+                f"{stored} is in an object store, which only a cluster reads and writes. Copy the files, or "
+                f"pass {option('cluster')}; a local one will do."
+            )
         if url := _URL.fullmatch(os.fspath(source)):
             return _of_url(url["scheme"].lower(), url["rest"].strip())
         if re.search(r"(?i)(^|[\s;])(password|pwd)\s*=", os.fspath(source)):
@@ -64,7 +70,7 @@ def is_url(source: Any) -> bool:
 
 def shown(source: Any) -> str:
     """A path or URL as it may be printed or stored."""
-    return str(Address.of(source)) if is_url(source) else str(source)
+    return str(ObjectUrl.of(source) or Address.of(source)) if is_url(source) else str(source)
 
 
 def _of_url(scheme: str, rest: str) -> Address | None:

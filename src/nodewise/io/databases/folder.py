@@ -8,6 +8,7 @@ from typing import Any
 from nodewise.errors import InputError
 from nodewise.io.databases.address import Address
 from nodewise.io.formats import format_of, split_sheet
+from nodewise.io.object_stores import ObjectUrl
 
 _TABLE_FORMATS = ("csv", "tsv", "excel", "parquet")
 _TEXT_TABLE = re.compile(r"(?i)(?!readme|licen[cs]e|notes?\b|change).*\.(txt|tab|dat)(\.gz)?")
@@ -32,6 +33,8 @@ def table_files(folder: Path) -> dict[str, Path]:
 
 def files_of(source: Any) -> list[Path]:
     """The file behind a source, which no output may replace. A folder of tables says once it is read."""
+    if ObjectUrl.of(source):
+        return []
     if (address := Address.of(source)) is not None:
         return [] if address.path is None else [address.path.resolve()]
     if not isinstance(source, str | os.PathLike):

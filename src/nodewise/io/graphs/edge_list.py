@@ -1,5 +1,6 @@
 """Graphs that come as tables."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -46,14 +47,17 @@ def from_table(table: Table, options: Options, nodes: Table | None = None) -> Gr
     )
     table = table.decided(bool(header))
     ends = end_columns(table, options)
-    if (word := table.total_word()) and _is_total(table, ends, word):
-        table = table.without_last()
-    graph = _from_ends(table, ends)
-    kinds = [graph.edges.text(at) for at, name in enumerate(graph.edges.names) if fold(name) == "type"]
-    directed = bool(kinds) and pc.unique(pc.utf8_lower(kinds[0])).to_pylist() == [
-        "directed"
-    ]  # as Gephi writes
-    return replace(graph, directed=directed)
+    graph = from_ends(without_total(table, ends), ends)
+    if len(table) and not len(graph.sources):
+        raise no_whole_edge(table.origin, graph.ends)
+    return graph
+
+
+def no_whole_edge(origin: str, ends: Sequence[str]) -> InputError:
+    return InputError(
+        f"{origin}: no row has both {ends[0]!r} and {ends[1]!r}. "
+        f"Name the two ends with {option('source_column')} and {option('target_column')}."
+    )
 
 
 def end_columns(table: Table, options: Options) -> tuple[int, int]:
@@ -121,13 +125,18 @@ def similarity(one: set[str], other: set[str]) -> float:
     return len(one & other) / max(len(one | other), 1)
 
 
+def without_total(table: Table, ends: tuple[int, int]) -> Table:
+    return table.without_last() if (word := table.total_word()) and _is_total(table, ends, word) else table
+
+
 def _is_total(table: Table, ends: tuple[int, int], word: str) -> bool:
     last = [table.text(at, slice(len(table) - 1, None))[0].as_py() for at in ends]
     numeric_ids = all(is_number(table.text(at, slice(1))[0].as_py() or "") for at in ends)
     return None in last or (word in last and numeric_ids)
 
 
-def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
+def from_ends(table: Table, ends: tuple[int, int]) -> Graph:
+    """The graph of all of an edge list's rows or, on a cluster, of some."""
     pair = [table.columns[at] for at in ends]
     if any(map(is_list, pair)):
         raise InputError(f"{table.origin}: an edge's end is a list. Give each edge a row of its own.")
@@ -140,11 +149,6 @@ def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
     rest = replace(table.without(*ends), all_names=table.names)
     kept = (sources >= 0) & (targets >= 0)
     names = [table.names[at] for at in ends]
-    if len(table) and not kept.any():
-        raise InputError(
-            f"{table.origin}: no row has both {names[0]!r} and {names[1]!r}. "
-            f"Name the two ends with {option('source_column')} and {option('target_column')}."
-        )
     if not kept.all():
         rest.note(
             f"left out {counted(int((~kept).sum()), 'row')} without both ends (first: "
@@ -154,7 +158,9 @@ def _from_ends(table: Table, ends: tuple[int, int]) -> Graph:
     originals = None
     if integers and are_integers(ids):
         originals = ids.cast(pa.int64()).to_numpy()
-    return Graph("edge list", ids, sources, targets, rest, ends=tuple(names), originals=originals)
+    kinds = [rest.text(at) for at, name in enumerate(rest.names) if fold(name) == "type"]  # as Gephi writes
+    directed = bool(kinds) and pc.unique(pc.utf8_lower(kinds[0])).to_pylist() == ["directed"]
+    return Graph("edge list", ids, sources, targets, rest, directed, ends=tuple(names), originals=originals)
 
 
 def _without_float_spelling(table: Table, pair: list[Cells]) -> list[Cells]:

@@ -78,6 +78,12 @@ class Graph:
         """The ids in the order that a file without ids follows, if the graph lists its nodes."""
         return None if self.nodes is None else self.ids
 
+    def with_edges(self, mask: Array) -> "Graph":
+        kept = np.flatnonzero(mask)
+        return replace(
+            self, edges=self.edges.take(kept), sources=self.sources[kept], targets=self.targets[kept]
+        )
+
     def named_by(self, column: int) -> "Graph":
         """The graph with a node attribute as its ids."""
         assert self.nodes is not None

@@ -1,7 +1,7 @@
 """Edges between the nodes, told apart: by type, sign and direction, and with or without their weights."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,6 +50,31 @@ def type_column(edges: Edges) -> str | None:
     return next(few, None)
 
 
+def type_names(table: str, column: str, values: Iterable[str]) -> list[str]:
+    """The last is for edges without a type."""
+    return [f"{table}.{column}={value}" for value in [*values, ""]]
+
+
+def signed_names(names: list[str]) -> list[str]:
+    return [f"{sign} {name}" for name in names for sign in ("positive", "negative")]
+
+
+def commonest_first(names: list[str], sizes: Array) -> list[int]:
+    return sorted(np.flatnonzero(sizes).tolist(), key=lambda kind: (-sizes[kind], names[kind]))
+
+
+def ways_of(name: str, has_direction: bool) -> dict[str, tuple[bool, ...]]:
+    """A kind's relations, each with whether it follows the edges backwards, forwards or both."""
+    if has_direction:
+        return {f"{name} (outgoing)": (False,), f"{name} (incoming)": (True,)}
+    return {name: (False, True)}
+
+
+def shows_direction(edges: int, at_both_ends: int, busiest: int) -> bool:
+    """If nothing has said, a type has a direction where its sources are other nodes than its targets."""
+    return bool(at_both_ends < 0.05 * edges and busiest > 3)
+
+
 class TypedEdges:
     """``kinds`` numbers the edges, and ``names`` holds a name for each number."""
 
@@ -58,28 +83,23 @@ class TypedEdges:
         self.kinds, self.names = np.zeros(len(edges.sources), np.int32), [edges.name]
         if column is not None and edges.described_by is not None:
             distinct, codes = edges.described_by.numbered(column)
-            self.names = [f"{edges.name}.{column}={value}" for value in [*distinct.to_pylist(), ""]]
+            self.names = type_names(edges.name, column, distinct.to_pylist())
             self.kinds = np.where(codes < 0, len(distinct), codes)
         self._kept = (edges.sources >= 0) & (edges.targets >= 0) & (edges.sources != edges.targets)
         if edges.weights is not None:
             self._kept &= edges.weights != 0
             if (edges.weights < 0).any():
-                self.names = [f"{sign} {name}" for name in self.names for sign in ("positive", "negative")]
+                self.names = signed_names(self.names)
                 self.kinds = 2 * self.kinds + (edges.weights < 0)
         self.sizes = np.bincount(self.kinds[self._kept], minlength=len(self.names))
         self.are_several = np.count_nonzero(self.sizes) > 1
 
     def relations(self) -> Iterator[tuple[str, Arcs]]:
         """The commonest kinds first."""
-        for kind in sorted(
-            np.flatnonzero(self.sizes), key=lambda kind: (-self.sizes[kind], self.names[kind])
-        ):
-            name, rows = self.names[kind], np.flatnonzero(self._kept & (self.kinds == kind))
-            if self._has_direction(rows):
-                yield f"{name} (outgoing)", self._arcs(rows, (False,))
-                yield f"{name} (incoming)", self._arcs(rows, (True,))
-            else:
-                yield name, self._arcs(rows, (False, True))
+        for kind in commonest_first(self.names, self.sizes):
+            rows = np.flatnonzero(self._kept & (self.kinds == kind))
+            for name, ways in ways_of(self.names[kind], self._has_direction(rows)).items():
+                yield name, self._arcs(rows, ways)
 
     def unweighted(self) -> Arcs | None:
         """None if the weights say nothing."""
@@ -122,14 +142,13 @@ class TypedEdges:
         )
 
     def _has_direction(self, rows: Array) -> bool:
-        """If nothing has said, a type has one where its sources are other nodes than its targets."""
         if self.edges.directed is not None or self._clock is not None:
             return bool(self.edges.directed)
         sources, targets = (
             np.bincount(end[rows], minlength=self.count) for end in (self.edges.sources, self.edges.targets)
         )
-        return bool(
-            np.minimum(sources, targets).sum() < 0.05 * len(rows) and max(sources.max(), targets.max()) > 3
+        return shows_direction(
+            len(rows), np.minimum(sources, targets).sum(), max(sources.max(), targets.max())
         )
 
     def _seen(self, rows: Array, backwards: bool) -> tuple[Array, Array, Array]:

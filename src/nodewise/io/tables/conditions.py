@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -46,8 +46,28 @@ class Condition(NamedTuple):
 
 def rows_where(table: Table, conditions: Sequence[str], keyword: str, options: Options) -> Array:
     """The rows that meet the conditions. Those with ``=`` on one column are alternatives; others all hold."""
+    chosen, misses = rows_meeting(table, conditions, keyword, options)
+    require_rows(table.origin, conditions, keyword, int(chosen.sum()), [misses])
+    return chosen
+
+
+def require_rows(
+    origin: str, conditions: Sequence[str], keyword: str, count: int, misses: Sequence[Mapping[str, str]]
+) -> None:
+    """``count`` rows meet the conditions. ``misses`` has those of each part of the table."""
+    for text, message in misses[0].items():
+        if all(text in part for part in misses):
+            raise InputError(message)
+    if not count:
+        raise InputError(f"{origin}: no row meets {' and '.join(conditions)}. Change {option(keyword)}.")
+
+
+def rows_meeting(
+    table: Table, conditions: Sequence[str], keyword: str, options: Options
+) -> tuple[Array, dict[str, str]]:
+    """A mask as in ``rows_where``, and a message for each condition whose value no row has."""
     alternatives: dict[int, Array] = {}
-    required = []
+    required, misses = [], {}
     for text in conditions:
         name, sign, value = Condition.parse(text, table.names, keyword)
         column = table.find(name, keyword)
@@ -58,19 +78,14 @@ def rows_where(table: Table, conditions: Sequence[str], keyword: str, options: O
         # A misspelt word after != would keep the very rows that were to go.
         if not equal.any() and (sign == "=" or (value and not is_measured)):
             hint = did_you_mean(value, pc.unique(table.text(column).drop_null())[:1000].to_pylist())
-            raise InputError(
+            misses[text] = (
                 f"{table.origin}: no row has {table.names[column]}={value} ({option(keyword)}). {hint}"
             )
         if sign == "=":
             alternatives[column] = equal | alternatives.get(column, False)
         else:
             required.append(~equal)
-    chosen: Array = np.logical_and.reduce([*alternatives.values(), *required])
-    if not chosen.any():
-        raise InputError(
-            f"{table.origin}: no row meets {' and '.join(conditions)}. Change {option(keyword)}."
-        )
-    return chosen
+    return np.logical_and.reduce([*alternatives.values(), *required]), misses
 
 
 def _equal(table: Table, column: int, value: str, options: Options) -> tuple[Array, bool]:

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodewise.compute.rows.threads import in_parallel
 from nodewise.data.arrow import mask_of
 from nodewise.data.features import distinct_names
 from nodewise.errors import InputError
@@ -38,10 +39,12 @@ def as_path(source: Any) -> Path | None:
 
 def read_table(source: Any, holds: Holds, options: Options, kind: str | None = None) -> Table:
     """The table in a file or frame, without its empty rows."""
+    if isinstance(source, Table):
+        return source
     if (address := Address.of(source)) is not None:
-        return _without_empty_rows(read_one(address))
+        return without_empty_rows(read_one(address))
     if (path := as_path(source)) is None:
-        return _without_empty_rows(_from_object(source, holds))
+        return without_empty_rows(_from_object(source, holds))
     kind, expected = kind or format_of(path), header_test(holds, options)
     if kind in ("csv", "tsv", "text", "edgelist"):
         table = read_delimited(path, kind, options.encoding, expected)
@@ -62,7 +65,7 @@ def read_table(source: Any, holds: Holds, options: Options, kind: str | None = N
         raise InputError(
             f"{path}: the {holds} must be a table (CSV, TSV, Excel, Parquet or .clu), not {kind}."
         )
-    table = _without_empty_rows(table)
+    table = without_empty_rows(table)
     if table.undecided and not len(table):
         raise InputError(f"{path} has no rows. Export it again.")
     return table
@@ -117,6 +120,20 @@ ROW_LABELS = "(index)"
 """A frame's unnamed index of integers. It holds the ids if no column does, and is never a feature."""
 
 
+def parquet_dataset(path: str, file_system: Any = None) -> Any:
+    """A Parquet file or a folder of them. Folders such as ``year=2024`` give a column."""
+    import pyarrow.dataset as ds
+
+    partitioning = ds.HivePartitioning.discover(infer_dictionary=True)
+    found = ds.dataset(path, format="parquet", filesystem=file_system, partitioning=partitioning)
+    # Arrow goes by the first file, where a column may be missing, or empty and so without a type.
+    schemas = in_parallel(lambda fragment: fragment.physical_schema, list(found.get_fragments()))
+    try:
+        return found.replace_schema(pa.unify_schemas([found.schema, *schemas], promote_options="permissive"))
+    except pa.ArrowException:  # such as text here and numbers there, which it can still cast
+        return found
+
+
 def _read_parquet(path: Path) -> Table:
     import pyarrow.parquet as pq
 
@@ -125,7 +142,7 @@ def _read_parquet(path: Path) -> Table:
             if not any(path.rglob("*.parq*")) and not any(path.rglob("*.pq")):
                 raise InputError(f"{path} is a folder without Parquet files. Name a file in it.")
             check_size(path, sum(part.stat().st_size for part in path.rglob("*")))
-            arrow = pq.read_table(path)
+            arrow = parquet_dataset(str(path)).to_table()
         else:
             file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
             groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -134,7 +151,7 @@ def _read_parquet(path: Path) -> Table:
     return from_arrow(str(path), arrow)
 
 
-def _without_empty_rows(table: Table) -> Table:
+def without_empty_rows(table: Table) -> Table:
     """Also drops columns that have neither a name nor a cell, as trailing separators leave."""
     if not table.columns:
         raise InputError(f"{table.origin} has no columns.")

@@ -21,7 +21,7 @@ _FEW_ENTRIES, _MOST_ENTRIES = 500_000, 32_000_000
 
 def power_of_weights(network: Network, target: Target, seed: int) -> int:
     """1, 0 or -1: it falls for as long as the labels around a node then clearly say more of its own."""
-    if not network.on_one_machine or not network.edge_count or not np.ptp(network.adjacency.data):
+    if not network.is_weighted:
         return 1
     # The more folds, the less the seed has to say.
     count = np.clip(_FEW_ENTRIES // (len(network) * target.width), _FEWEST_FOLDS, _MOST_FOLDS)
