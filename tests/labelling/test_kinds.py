@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from browsers import PHONE, overflows
 from click.testing import CliRunner
-from labeller import answer, choices, edit_classes, find, press, shown
+from labeller import answer, choices, download, edit_classes, find, press, shown
 from playwright.sync_api import expect
 
 import nodewise as nw
@@ -87,6 +87,7 @@ def test_the_model_guesses_estimates_doubts_and_predicts(visit, sitting, learn, 
     assert "n0" in [session.ledger.id_of(doubt.node) for doubt in session.learner.doubts]
     predicted = pd.read_csv(io.BytesIO(session.download("predictions.csv")))
     assert (predicted["source"] == "given").sum() == 70
+    assert b"<html" in session.download("report.html")
 
 
 @pytest.mark.parametrize(
@@ -98,14 +99,15 @@ def test_the_model_guesses_estimates_doubts_and_predicts(visit, sitting, learn, 
         ("numbers", [1.5, 2.25, 30.5, 4.75], 1.234, -2.0),
     ],
 )
-def test_the_downloaded_labels_correct_their_target(sitting, tmp_path, kind, cells, corrected, added):
+def test_the_downloaded_labels_correct_their_target(visit, sitting, tmp_path, kind, cells, corrected, added):
     nodes = pd.DataFrame({"id": list("abcdef"), "it": [*cells, None, None]})
     options = {"target": "it", "as_numbers": kind == "numbers"}
     network, given = nw.read(EDGES, nodes, **options)
     session = sitting(given, network, kind)
     for node, label in [(0, corrected), (4, added)]:
         session.decide("tab", node, label, session.open(node)["card"]["label"], True, "search")
-    (tmp_path / "labels.csv").write_bytes(session.download("labels.csv"))
+    session.leave("tab")
+    (tmp_path / "labels.csv").write_bytes(download(visit(session), "labels.csv").read_bytes())
     expected = any_target(network, given).by_id() | {"a": corrected, "e": added}
     assert any_target(*nw.read(EDGES, nodes, labels=tmp_path / "labels.csv", **options)).by_id() == expected
 

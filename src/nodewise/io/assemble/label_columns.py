@@ -18,7 +18,7 @@ from nodewise.errors import InputError, option
 from nodewise.io import store
 from nodewise.io.assemble.node_table import Keyed, keyed
 from nodewise.io.options import Options
-from nodewise.io.tables.cells import cells_of, counted, examples, is_list, locate, take
+from nodewise.io.tables.cells import cells_of, counted, examples, is_list, is_text, locate, take
 from nodewise.io.tables.names import fold, is_place, match_column
 from nodewise.io.tables.table import Table
 
@@ -147,7 +147,7 @@ def from_columns(
         origins = np.where(origins < 0, picked * Origin.SUGGESTED.value, origins).astype(np.int8)
     values = whole(table.columns[column]) if table.in_memory or is_list(table.columns[column]) else text
     text, values = text.take(kept), values.take(kept)
-    if folded[column] == "label" and "origin" in folded and not options.as_classes:
+    if folded[column] == "label" and is_text(values) and not options.as_classes:
         values = _as_lists(text) or values
     found = LabelColumn(table, table.names[column], kept, nodes, text, values, origins)
     if folded[column] == "label" and {"origin", "corrects"} <= set(folded):  # from the labelling page
