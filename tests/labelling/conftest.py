@@ -96,5 +96,5 @@ def visit(site, browser, sitting):  # noqa: F811
     yield open_tab
     for page in used:
         page.remove_listener("pageerror", fail)
-        page.goto("about:blank")
+        page.goto(f"{site.address}icon.svg")  # the same origin, so the browser keeps its process
     assert not failures
