@@ -57,3 +57,38 @@ def test_sparks_vectors_and_structs(parquet):
     assert [cell.tolist() for cell in table["v"][:2]] == [[0, 0, 5], [1, 0, 2.5]]
     assert [cell.tolist() for cell in table["words"][:2]] == [[2], [0, 2]]
     assert (roles["v"], roles["words"], roles["home.floor"]) == ("vector", "tokens", "number")
+
+
+@pytest.mark.parametrize("writer", ["arrow", "polars", "duckdb"])
+def test_partitions_on_columns_with_nulls(tmp_path, writer):
+    frame = pd.DataFrame(
+        {"id": [1, 2, 30], "team": ["a b", None, "007"], "year": pd.array([None, 2020, 2021])}
+    )
+    folder, by = tmp_path / "run=7" / "nodes", ["team", "year"]
+    folder.parent.mkdir()
+    if writer == "arrow":
+        frame.to_parquet(folder, partition_cols=by)
+    elif writer == "polars":
+        pytest.importorskip("polars").from_pandas(frame).write_parquet(folder, partition_by=by)
+    else:
+        pytest.importorskip("duckdb").from_df(frame).write_parquet(str(folder), partition_by=by)
+    network, labels = nw.read(EDGES, folder, "team")
+    assert labels == {1: "a b", 30: "007"}
+    assert network.features.table.set_axis(network.ids).dropna().to_dict() == {"year": {2: 2020, 30: 2021}}
+
+
+@pytest.mark.parametrize("empty", [pa.null(), pa.int32(), pa.float64(), None])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_parts_in_which_a_column_is_empty_or_missing(parquet, empty, order):
+    parquet(f"nodes/part-{order[0]}.parquet", id=[1], **{} if empty is None else {"team": pa.nulls(1, empty)})
+    folder = parquet(
+        f"nodes/part-{order[1]}.parquet", team=["a", "b"], id=pa.array([2, 30], pa.int32())
+    ).parent
+    assert nw.read(EDGES, folder, "team")[1] == nw.read(folder, target="team")[1] == {2: "a", 30: "b"}
+
+
+def test_a_delta_table_is_refused(parquet):
+    folder = parquet("nodes/part-0.parquet", id=[1, 2, 30]).parent
+    (folder / "_delta_log").mkdir()
+    with pytest.raises(nw.InputError, match="Delta table"):
+        nw.read(EDGES, folder)

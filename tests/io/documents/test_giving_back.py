@@ -116,3 +116,11 @@ def test_the_other_format_gets_values_kinds_and_positions(save, tmp_path):
     write(save("in.graphml", YED), tmp_path / "out.gexf")
     node = nx.read_gexf(tmp_path / "out.gexf").nodes["a"]
     assert (node["label"], node["viz"]["position"]) == ("A", {"x": 1, "y": 2, "z": 0})
+
+
+def test_vectors_are_attributes_too(save, tmp_path):
+    network, _ = nw.read(save("in.graphml", BARE["graphml"]))
+    write_result(
+        pd.DataFrame({"id": ["a", "b"], "embedding_0": [0.5, 2.0]}), tmp_path / "out.graphml", network
+    )
+    assert dict(nx.read_graphml(tmp_path / "out.graphml").nodes(data="embedding_0")) == {"a": 0.5, "b": 2}

@@ -14,9 +14,11 @@ def command(data: Data, output: str, width: int) -> None:
     import pandas as pd
 
     from nodewise.api.embed import embed
+    from nodewise.io.write.workbook import check_room
 
     data.check_output(output)
     network, labels = data.load()
+    check_room(output, len(network) if network.only is None else int(network.only.sum()), width + 1)
     frame = pd.DataFrame(embed(network, labels, width, data.seed)).add_prefix("embedding_")
     frame.insert(0, "id", network.ids)
     data.write(frame if network.only is None else frame.loc[network.only], output)

@@ -20,5 +20,6 @@ def command(
     from nodewise.cli.source import deliver, opened
 
     saved = data.read_for(model)
-    with opened(data, output, cluster, partitioned=True, test=test) as (network, labels):
+    every_node = bool(cluster) or not new_only
+    with opened(data, output, cluster, partitioned=every_node, test=test) as (network, labels):
         deliver(data, saved.predict(network, labels, new_only=new_only), output)

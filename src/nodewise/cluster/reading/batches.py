@@ -17,7 +17,8 @@ from nodewise.cluster.workers import Workers
 from nodewise.errors import InputError, option
 from nodewise.io.object_stores import ObjectUrl
 from nodewise.io.tables.from_arrow import from_arrow
-from nodewise.io.tables.read import parquet_dataset, without_empty_rows
+from nodewise.io.tables.parquet import parquet_dataset
+from nodewise.io.tables.read import without_empty_rows
 from nodewise.io.tables.table import Table
 
 ROWS_A_BATCH, _BYTES_A_BATCH = 8_000_000, 400e6

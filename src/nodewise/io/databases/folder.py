@@ -11,6 +11,7 @@ from nodewise.io.formats import format_of, split_sheet
 from nodewise.io.object_stores import ObjectUrl
 
 _TABLE_FORMATS = ("csv", "tsv", "excel", "parquet")
+_PART = re.compile(r"part[-._]?\d")
 _TEXT_TABLE = re.compile(r"(?i)(?!readme|licen[cs]e|notes?\b|change).*\.(txt|tab|dat)(\.gz)?")
 
 
@@ -64,7 +65,9 @@ def _are_parts(paths: list[Path]) -> bool:
         return True
     if any(path.is_dir() or format_of(path) != "parquet" for path in paths):
         return False
+    if all(_PART.match(path.name) for path in paths):  # of which some may lack a column
+        return True
     try:
-        return len({tuple(pq.read_schema(path).names) for path in paths}) == 1
+        return len({frozenset(pq.read_schema(path).names) for path in paths}) == 1
     except pa.ArrowException:
         return True  # the Parquet reader names the damage

@@ -11,13 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodewise.compute.rows.threads import in_parallel
 from nodewise.data.arrow import mask_of
 from nodewise.data.features import distinct_names
 from nodewise.errors import InputError
 from nodewise.io.databases.address import Address, is_url
 from nodewise.io.databases.connection import read_one
-from nodewise.io.files import check_size, read_bytes, reading_as
 from nodewise.io.formats import format_of
 from nodewise.io.options import Options
 from nodewise.io.tables.cells import cells_of, spell
@@ -25,6 +23,7 @@ from nodewise.io.tables.delimited import read_delimited
 from nodewise.io.tables.from_arrow import from_arrow
 from nodewise.io.tables.layout import HeaderTest, Row
 from nodewise.io.tables.names import fold, named_ends
+from nodewise.io.tables.parquet import read_parquet
 from nodewise.io.tables.table import Table, numbered
 from nodewise.io.tables.workbook import read_sheet
 
@@ -51,7 +50,7 @@ def read_table(source: Any, holds: Holds, options: Options, kind: str | None = N
     elif kind == "excel":
         table = read_sheet(path, _SHEET_NAMES.get(holds, ()), expected)
     elif kind == "parquet":
-        table = _read_parquet(path)
+        table = read_parquet(path)
     elif kind == "clu":
         from nodewise.io.graphs.pajek import read_partition
 
@@ -118,37 +117,6 @@ def _from_object(source: Any, holds: Holds) -> Table:
 
 ROW_LABELS = "(index)"
 """A frame's unnamed index of integers. It holds the ids if no column does, and is never a feature."""
-
-
-def parquet_dataset(path: str, file_system: Any = None) -> Any:
-    """A Parquet file or a folder of them. Folders such as ``year=2024`` give a column."""
-    import pyarrow.dataset as ds
-
-    partitioning = ds.HivePartitioning.discover(infer_dictionary=True)
-    found = ds.dataset(path, format="parquet", filesystem=file_system, partitioning=partitioning)
-    # Arrow goes by the first file, where a column may be missing, or empty and so without a type.
-    schemas = in_parallel(lambda fragment: fragment.physical_schema, list(found.get_fragments()))
-    try:
-        return found.replace_schema(pa.unify_schemas([found.schema, *schemas], promote_options="permissive"))
-    except pa.ArrowException:  # such as text here and numbers there, which it can still cast
-        return found
-
-
-def _read_parquet(path: Path) -> Table:
-    import pyarrow.parquet as pq
-
-    with reading_as(path, "Parquet"):
-        if path.is_dir():
-            if not any(path.rglob("*.parq*")) and not any(path.rglob("*.pq")):
-                raise InputError(f"{path} is a folder without Parquet files. Name a file in it.")
-            check_size(path, sum(part.stat().st_size for part in path.rglob("*")))
-            arrow = parquet_dataset(str(path)).to_table()
-        else:
-            file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            check_size(path, sum(max(g.total_byte_size, g.num_rows * g.num_columns) for g in groups))
-            arrow = file.read()
-    return from_arrow(str(path), arrow)
 
 
 def without_empty_rows(table: Table) -> Table:

@@ -51,7 +51,9 @@ def write_result(
         write_table(frame, address, _holds_work)
         return
     path = Path(path).expanduser()
-    graphs = network is not None and "id" in frame and ("label" in frame or "value" in frame)
+    graphs = (
+        network is not None and "id" in frame and any(n in frame for n in ("label", "value", "embedding_0"))
+    )
     inputs = () if network is None or network.reading is None else network.reading.inputs
     extension = check_output(path, inputs, TABLE_OUTPUTS + GRAPH_OUTPUTS * graphs)
     with atomic_path(path) as temporary:

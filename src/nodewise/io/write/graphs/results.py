@@ -14,6 +14,8 @@ _OF_A_TAG = re.compile(r"p_.+|(label|confidence)_\d", re.DOTALL)
 
 def attribute_names(frame: pd.DataFrame, name: str) -> dict[str, str]:
     """For each column that is kept: ``<name>_predicted``, ``<name>_source`` and how sure that is."""
+    if "embedding_0" in frame and "reason" not in frame:
+        return {column: column for column in map(str, frame) if column != "id"}
     names = {column: column for column in map(str, frame) if column in _ATTRIBUTES}
     if "reason" in frame:  # a sheet's other columns are the node's own
         names = {"reason": "reason", "origin": "origin"}
