@@ -129,9 +129,15 @@ def read_with(recipe: Recipe | None, graph: Any, nodes: Any, **given: Any) -> tu
         options = replace(options, as_classes=True)
     tests = _label_sources(keywords["test"])
     if (cluster := keywords["cluster"]) is not None:
-        if tests:
-            raise InputError(f"{option('test')} runs on one machine. Leave out {option('cluster')}.")
-        network, labels = _on_cluster(cluster, graph, nodes, sources, features, options, keywords["scratch"])
+        _refuse_on_cluster(cluster, graph, nodes, features, options, recipe)
+        from nodewise.cluster.connection import connect
+
+        with connect(cluster):
+            from nodewise.cluster.reading.read import read_on_cluster
+
+            network, labels = read_on_cluster(
+                cluster, graph, nodes, sources, tests, options, keywords["scratch"]
+            )
     else:
         network, labels = load(
             graph, nodes, sources, _several(features), options, test_sources=tests, recipe=recipe
@@ -158,11 +164,9 @@ def _report_leaks(network: Network, labels: GivenLabels) -> None:
                 facts["columns"][found.column] = f"ignored (filled only where {labels.name} is)"
 
 
-def _on_cluster(
-    client: Any, graph: Any, nodes: Any, labels: list[Any], features: Any, options: Options, scratch: Any
-) -> tuple[Network, GivenLabels]:
-    from nodewise.cluster.connection import connect
-
+def _refuse_on_cluster(
+    client: Any, graph: Any, nodes: Any, features: Any, options: Options, recipe: Recipe | None
+) -> None:
     if not hasattr(client, "submit"):
         raise InputError(
             "cluster must be a dask.distributed.Client, which stays open while the network is used."
@@ -178,10 +182,11 @@ def _on_cluster(
             f"{option('table')}, {option('key')}, {option('time')} and link columns run on one machine. "
             f"Leave out {option('cluster')}."
         )
-    with connect(client):
-        from nodewise.cluster.reading.read import read_on_cluster
-
-        return read_on_cluster(client, graph, nodes, labels, options, scratch)
+    if recipe is not None and recipe.plan:
+        raise InputError(
+            "The model uses aggregates of other tables, of the edges' columns or of shared values, which are "
+            f"made on one machine. Leave out {option('cluster')}, or fit again without those columns."
+        )
 
 
 def _model_name(choice: Any) -> Any:

@@ -57,9 +57,8 @@ def opened(
     from nodewise.cluster.outputs import check_file, check_folder
     from nodewise.cluster.storage import Location, Scratch
 
-    stored = [
-        given for given in (data.graph, data.nodes, *data.options["labels"]) if given and ObjectUrl.of(given)
-    ]
+    sources = data.graph, data.nodes, test, *data.options["labels"]
+    stored = [given for given in sources if given and ObjectUrl.of(given)]
     inputs = [*map(Location.of, stored), *map(Location.of, data.inputs)]
     if partitioned:
         check_folder(Location.of(output), inputs)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -100,6 +100,19 @@ class ClusterNetwork(Network):
     @property
     def feature_sample(self) -> Features:
         return self._sample if self.features else self.features
+
+    def with_features_as(self, change: Callable[[Features], Features]) -> Network:
+        other = cast(ClusterNetwork, self._sibling())
+        sample, columns = change(self._sample), dict(self._sample.columns)
+
+        def of_partition(span: range, frame: pd.DataFrame) -> pd.DataFrame | None:
+            return change(Features(frame, (), columns)).table
+
+        other.unmasked = None
+        other.describe_by(
+            sample, None if sample.table is None else self.rows.each("columns", of_partition, self._frames)
+        )
+        return other
 
     def map_features(self, encode: Callable[[Features], Any]) -> Block:
         columns = dict(self.features.columns)

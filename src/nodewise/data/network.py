@@ -243,6 +243,10 @@ class Network:
         other.features, other.unmasked = Features.of(features, self._index), None
         return other
 
+    def with_features_as(self, change: Callable[[Features], Features]) -> "Network":
+        """With other features, which follow from each node's own."""
+        return self.with_features(change(self.features))
+
     def with_mask(self, mask: Mask) -> "Network":
         """The network without some of its encoded features. The latest is kept, with its views."""
         if self.unmasked is not None or not mask:
@@ -275,7 +279,8 @@ class Network:
         """The network with just these other relations. One that it lacks links nobody."""
         if list(names) == list(self.other_relations):
             return self
-        other, nobody = copy.copy(self), sp.csr_array(self.adjacency.shape, dtype=np.float32)
+        other, count = copy.copy(self), len(self)
+        nobody = self.rows.map(lambda span: sp.csr_array((len(span), count), dtype=np.float32))
         other.other_relations = {name: self.other_relations.get(name, Arcs(nobody, nobody)) for name in names}
         for derived in ("relations", "approximate_adjacency", "_bare"):
             vars(other).pop(derived, None)

@@ -1,6 +1,7 @@
 """Another network's features, put as a fitted encoder expects them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,17 +21,22 @@ _SHOWN = 5
 
 def with_encoder(network: Network, encoder: Encoder) -> Network:
     """The network as the fit would have encoded it. Columns that the fit did not use play no part."""
-    features = _with_columns(network.features, encoder)
+    if encoder.layouts:
+        network.require_one_machine("A model of matrices, other tables, typed edges or the meaning of texts")
+    other = network.with_features_as(partial(_conformed, encoder=encoder, count=len(network)))
+    other.cache.get((encoder_of,), lambda: encoder)
+    return other
+
+
+def _conformed(features: Features, encoder: Encoder, count: int) -> Features:
+    features = _with_columns(features, encoder)
     model = next((layout.text_model for layout in encoder.layouts if layout.text_model), None)
     features = with_meanings(
         replace(features, matrices=tuple(m for m in features.matrices if m.text_model in (None, model))),
         model,
     )
     spare = list(features.matrices)
-    matrices = tuple(_as_laid_out(layout, spare, len(network)) for layout in encoder.layouts)
-    other = network.with_features(replace(features, matrices=matrices))
-    other.cache.get((encoder_of,), lambda: encoder)
-    return other
+    return replace(features, matrices=tuple(_as_laid_out(layout, spare, count) for layout in encoder.layouts))
 
 
 def _with_columns(features: Features, encoder: Encoder) -> Features:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodewise.compute.rows.partitions import random_signs
+from nodewise.compute.rows.partitions import as_signs, random_bits
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Target
 from nodewise.methods.base import Predictor, Setting
@@ -50,7 +50,8 @@ class Program(Predictor):
                 case Signs(width, seed):
                     keys = np.where(places >= 0, places, places.max() + np.cumsum(places < 0))
                     if not np.array_equal(keys, np.arange(len(keys))):
-                        return random_signs(keys, width, seed)
+                        bits = random_bits(range(keys.max() + 1), width, seed)[keys]
+                        return rows.map(lambda _, part: as_signs(part, width), bits)
             whole = self.beyond and self.beyond(step)
             return of_labels(step) if whole is None else whole
 

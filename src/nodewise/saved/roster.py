@@ -56,7 +56,8 @@ class Roster:
     def match(self, network: Network) -> Match:
         """``network`` must have the fit's encoder."""
         count, places = len(self.ids), np.full(len(network), -1)
-        starts_alike = network.ids.dtype == self.ids.dtype and np.array_equal(network.ids[:count], self.ids)
+        comparable = network.on_one_machine and network.ids.dtype == self.ids.dtype
+        starts_alike = comparable and np.array_equal(network.ids[:count], self.ids)
         nodes = np.arange(count) if starts_alike else network.find(self.ids)
         shared = np.flatnonzero(nodes >= 0)
         if not self._are_the_same(network, nodes):

@@ -63,11 +63,11 @@ class ClassPrediction(Prediction[Labels]):
     def _score(self, truth: Labels) -> Score:
         nodes, codes, sought = truth.nodes, truth.codes, self.question.positive
         if alone := sought is not None and (codes == sought).all():  # the others count as negative
-            nodes = np.flatnonzero(self.answers.sources != Source.GIVEN)
+            nodes = np.flatnonzero(self.network.rows.column(self.answers.sources) != Source.GIVEN)
             codes = np.where(np.isin(nodes, truth.nodes), sought, sought == 0)
         elif self._only_positives:
             codes = np.minimum(codes, 1)
-        known, sources, decisions = self._local[nodes], self.answers.sources[nodes], self.decisions
+        (known, sources), decisions = self._at(nodes), self.decisions
         probabilities, decided = (
             np.pad(known, [(0, 0), (0, truth.width - known.shape[1])]),
             decisions.codes(known),

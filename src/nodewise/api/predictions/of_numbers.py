@@ -44,7 +44,7 @@ class NumberPrediction(Prediction[Numbers]):
         return super().summary() | {"coverage": self.coverage} | estimate
 
     def _score(self, truth: Numbers) -> Score:
-        values, low, high = self._local[truth.nodes].T
+        values, low, high = self._at(truth.nodes).values.T
         held = {"coverage": (low <= truth.values) & (truth.values <= high)}
         return Score(
             len(truth), len(truth), lambda rows: number_scores(truth.values[rows], values[rows]), held

@@ -109,7 +109,7 @@ class TagPrediction(Prediction[Tags]):
         return super().summary() | estimate
 
     def _score(self, truth: Tags) -> Score:
-        known, more = self._local[truth.nodes], [(0, 0), (0, truth.width - self.given.width)]
+        known, more = self._at(truth.nodes).values, [(0, 0), (0, truth.width - self.given.width)]
         parts = truth.values, np.pad(known, more), np.pad(self.assessment.chosen(known), more)
         return Score(
             len(truth), len(truth), lambda rows: tag_scores(*(x[rows] for x in parts)), {}, truth.width

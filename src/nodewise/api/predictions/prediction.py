@@ -74,7 +74,7 @@ class Prediction(ABC, Generic[Kind]):
     def score(self, labels: LabelsLike) -> Score:
         """The usual measures for this kind of target, with 90% intervals, on labels that it never saw."""
         truth = alike(self.given, self.network, labels, self.question.positive)
-        if (seen := self.answers.sources[truth.nodes] == Source.GIVEN).all():
+        if (seen := self._at(truth.nodes).sources == Source.GIVEN).all():
             cause = "The model was given all of these labels" if len(truth) else "There is no label"
             raise InputError(f"{cause}, so nothing can be tested. Score it on labels that it has not seen.")
         if seen.any():
@@ -183,6 +183,9 @@ class Prediction(ABC, Generic[Kind]):
             "warnings": self.warnings,
             "paths": self.estimator.predictor.paths,
         } | ({} if self.transfer is None else {"transfer": self.transfer.summary()})
+
+    def _at(self, nodes: Array) -> Answers:
+        return Answers(*(self.network.rows.take(block, nodes) for block in self.answers))
 
     @property
     def _local(self) -> Array:

@@ -40,10 +40,15 @@ def opened(source: Any, options: Options) -> Table | Path:
 
 
 def read_labels(
-    network: ClusterNetwork, labelled: Table, column: int, sources: Sequence[Table | Path], options: Options
-) -> tuple[GivenLabels, dict[str, Any], list[str]]:
-    """The labels, their facts and their notes. ``labelled`` has the node table's labelled rows."""
-    named = [network.find(ids) for source in sources for ids in _possible_ids(source)]
+    network: ClusterNetwork,
+    labelled: Table,
+    column: int,
+    sources: Sequence[Table | Path],
+    tests: Sequence[Table | Path],
+    options: Options,
+) -> tuple[GivenLabels, GivenLabels | None, dict[str, Any], list[str]]:
+    """The labels, those to test on, the facts and the notes. ``labelled`` are rows of the node table."""
+    named = [network.find(ids) for source in (*sources, *tests) for ids in _possible_ids(source)]
     others = network.id_text(np.setdiff1d(np.concatenate([np.arange(min(4, len(network))), *named]), [-1]))
     own = labelled.text(column)
     ids = pa.concat_arrays([own, others.filter(locate(others, own) < 0)])
@@ -53,12 +58,13 @@ def read_labels(
     table = replace(labelled, columns=columns, rows=np.r_[labelled.rows, 0][rows], notes=[])
     about_labels = ("targets", "unlabelled", "as_classes", "as_numbers", "multi_label", "encoding", "decimal")
     options = Options(id=table.names[column], **{name: getattr(options, name) for name in about_labels})
-    alone, labels = load(None, table, sources, [], options, own_columns_only=True)
+    alone, labels = load(None, table, sources, [], options, test_sources=tests, own_columns_only=True)
     facts = alone.reading.facts
     # The workers have counted the node table's repeated rows.
     notes = [note for note in facts["notes"] if not note.startswith(f"{table.origin}: merged")]
     return (
         labels,
+        alone.reading.test_labels,
         {name: facts[name] for name in (*label_facts(GivenLabels(), "classes"), "encodings")},
         notes,
     )

@@ -48,12 +48,21 @@ _HEAD = 1000
 
 
 def read_on_cluster(
-    client: Any, graph: Any, nodes: Any, label_sources: Sequence[Any], options: Options, scratch: Any
+    client: Any,
+    graph: Any,
+    nodes: Any,
+    label_sources: Sequence[Any],
+    test_sources: Sequence[Any],
+    options: Options,
+    scratch: Any,
 ) -> tuple[Network, GivenLabels]:
     reader = _Reader(Workers(client), graph, nodes, label_sources, options)
-    network, labels = reader.read(Scratch(Location.of(scratch or Path.cwd())))
-    inputs = tuple(file for source in (graph, nodes, *label_sources) for file in files_of(source))
-    network.reading = Reading(reader.facts, inputs, options=options)
+    tests = [label_reading.opened(source, options) for source in test_sources]
+    network, labels, tested = reader.read(Scratch(Location.of(scratch or Path.cwd())), tests)
+    inputs = tuple(
+        file for source in (graph, nodes, *label_sources, *test_sources) for file in files_of(source)
+    )
+    network.reading = Reading(reader.facts, inputs, options=options, test_labels=tested)
     network.sources = tuple(table.location for table in (reader.edges, reader.nodes) if table)
     return network, labels
 
@@ -87,7 +96,10 @@ class _Reader:
         self.facts: dict[str, Any] = {}
         self.notes: list[str] = []
 
-    def read(self, scratch: Scratch) -> tuple[ClusterNetwork, GivenLabels]:
+    def read(
+        self, scratch: Scratch, tests: list[Table | Path]
+    ) -> tuple[ClusterNetwork, GivenLabels, GivenLabels | None]:
+        """The network, its labels, and those to test on."""
         count, options, none = len(self.workers), self.options, np.empty(0, np.int32)
         types = type_column(Edges(EDGES, none, none, None, None, self.described))
         route = EdgeRoute(scratch.folder, len(self.edges.batches), count, self.first.ends, types, options)
@@ -112,8 +124,8 @@ class _Reader:
         )
         overlap = self._kinds_of_ends(batches, buckets)
         self._link(network, route, batches, buckets)
-        labels, label_facts, notes = label_reading.read_labels(
-            network, labelled, self.column, self.sheets, options
+        labels, tested, label_facts, notes = label_reading.read_labels(
+            network, labelled, self.column, self.sheets, tests, options
         )
         self.notes += notes
         if self.keyed is not None:
@@ -127,7 +139,7 @@ class _Reader:
         if overlap is not None:
             self._predict_one_side(network, overlap, buckets, labels)
         self._sum_up(network, label_facts)
-        return network, labels
+        return network, labels, tested
 
     def _check_edges(self, batches: list[EdgeBatch]) -> None:
         if not (rows := sum(batch.rows for batch in batches)):

@@ -144,12 +144,18 @@ def within(sorted_nodes: Array, span: range) -> slice:
     return slice(*np.searchsorted(sorted_nodes, (span.start, span.stop)))
 
 
-def random_signs(nodes: range | Array, width: int, seed: int) -> Array:
+def random_signs(span: range, width: int, seed: int) -> Array:
     """Rows of ±1 that depend on the node and the seed, not on how the nodes are partitioned."""
-    span, words = nodes if isinstance(nodes, range) else range(nodes.max() + 1), -(-width // 64)
-    raw = np.random.PCG64(seed).advance(span.start * words).random_raw((len(span), words))
-    raw = raw if span is nodes else raw[nodes]
-    return np.unpackbits(raw.view(np.uint8), axis=1, count=width).astype(np.float32) * 2 - 1
+    return as_signs(random_bits(span, width, seed), width)
+
+
+def random_bits(span: range, width: int, seed: int) -> Array:
+    words = -(-width // 64)
+    return np.random.PCG64(seed).advance(span.start * words).random_raw((len(span), words))
+
+
+def as_signs(bits: Array, width: int) -> Array:
+    return np.unpackbits(bits.view(np.uint8), axis=1, count=width).astype(np.float32) * 2 - 1
 
 
 def scatter(span: range, nodes: Array, values: Array) -> Array:
