@@ -24,10 +24,11 @@ lint: .venv/.installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed-bench .venv/featuretools/.installed
+bench: .venv/.installed-bench .venv/featuretools/.installed .venv/pecanpy/.installed
 	$(BIN)/python -m benchmarks
 
-.venv/featuretools/.installed: benchmarks/peers/featuretools-requirements.txt | $(BIN)/python
+# Peers that need older libraries get environments of their own.
+.venv/%/.installed: benchmarks/peers/%-requirements.txt | $(BIN)/python
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --requirement $<
 	touch $@

@@ -10,6 +10,7 @@ SYNTHETIC = {
     "speed.selection": ["pagerank", "clustering"],
     "speed.targets": ["million"],
     "speed.databases": ["million"],
+    "speed.models": ["million"],
     "speed.graphml": [],
     "speed.cluster": ["local", "scaling"],
 }
@@ -18,6 +19,7 @@ REAL = {
     "speed.selection": ["betweenness", "lbp"],
     "speed.targets": ["plain_tables", "blogcatalog"],
     "speed.databases": ["featuretools", "graphsage"],
+    "speed.models": ["node2vec"],
     "speed.libraries": [],
 }
 
