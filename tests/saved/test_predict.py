@@ -151,3 +151,17 @@ def test_a_few_newcomers_are_scored_from_their_surroundings(monkeypatch, directe
 def test_only_auto_is_saved(world):
     with pytest.raises(nw.InputError, match="Only what auto has learnt"):
         _ = world.fit(method="ctk-a").model
+
+
+def test_columns_that_the_few_unlabelled_rows_lacked_serve_new_rows_that_have_them(world, elsewhere):
+    table = world.table.assign(note="").assign(age=lambda t: t["age"][:560], spend=lambda t: t["spend"][:560])
+    fit = nw.classify(world.network(table=table), world.labels(nodes=range(560)))
+    assert "Not used" in str(fit)
+    filled, blank = (
+        fit.model.predict(elsewhere.network(table=rows))
+        for rows in (elsewhere.table, elsewhere.table.assign(age=np.nan, spend=np.nan))
+    )
+    assert not filled.estimator.mask
+    assert blank.estimator.mask == fit.estimator.mask
+    truth = elsewhere.labels(nodes=range(600))
+    assert filled.score(truth)["accuracy"] > blank.score(truth)["accuracy"] + 0.05

@@ -31,6 +31,7 @@ class Scorer:
     held_out: Array
     """Each label's answer from a fit that had not seen it, or NaN."""
     parameters: dict[str, Any]
+    profile: Profile
 
 
 class Inputs(NamedTuple):
@@ -51,10 +52,11 @@ class Contents:
     """Their nodes are positions in the roster."""
     roster: Roster
     encoder: Encoder
-    profile: Profile
     scorer: Scorer
     portable: Scorer | None
     """For other networks, if ``scorer`` rests on this one's layout."""
+    unmasked: Scorer | None
+    """If most nodes had labels, and values that the few others lacked: for new nodes that have them too."""
     nearby: Step | None
     """``scorer``'s steps for new nodes, from their neighbours alone. Only a large network has them."""
     positive: int | None

@@ -45,6 +45,7 @@ class Profile:
 
     @staticmethod
     def of(network: Network) -> "Profile":
+        """Of the nodes that are asked for."""
         nodes = np.arange(len(network)) if network.only is None else np.flatnonzero(network.only)
         if network.times is not None:  # the estimate is of the latest, too
             nodes = nodes[network.times[nodes] >= np.quantile(network.times[nodes], 1 - _LATEST_SHARE)]

@@ -20,7 +20,8 @@ class Transfer:
     """Ids that the fitted network had too, for other nodes."""
     more_labels: int
     strangers: int
-    """Of the ``wanted`` nodes, those that have no link to the fitted network."""
+    """Of the ``wanted`` nodes, those that the main fit does not serve."""
+    has_layout: bool
     wanted: int
     changes: list[Change]
     untestable_bias: bool
@@ -57,12 +58,8 @@ class Transfer:
                 f"{counted(self.coincidences, 'id')} also stood in the fitted network, but with other "
                 "features and links, so these are taken for other nodes."
             )
-        if self.strangers:
-            whom = (
-                f"the {counted(self.strangers, 'new node')} without a link to it"
-                if self.known
-                else "this one"
-            )
+        if self.strangers and self.has_layout:
+            whom = counted(self.strangers, "new node") if self.known else "this one"
             lines.append(
                 f"The model rests partly on the fitted network's own layout, which says nothing of {whom}. "
                 "There it goes by columns, their neighbours' columns, structure and any labels passed."

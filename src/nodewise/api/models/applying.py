@@ -11,9 +11,12 @@ from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import Labels, LabelsLike, Network, Tags, Target
+from nodewise.data.columns import sample_rows
+from nodewise.data.mask import Mask
 from nodewise.data.targets.alike import alike, merged
 from nodewise.errors import InputError
 from nodewise.features.conform import with_encoder
+from nodewise.features.encoding import encoded_rows
 from nodewise.methods.model import Answers, Estimator, Source
 from nodewise.saved import surroundings
 from nodewise.saved.contents import Contents, Scorer
@@ -26,6 +29,9 @@ from nodewise.views.walks import Total
 
 if TYPE_CHECKING:
     from nodewise.api.models.model import Model
+
+
+_SAMPLE, _LEAST_SHARE_FILLED = 2000, 0.05
 
 
 class _Scene(NamedTuple):
@@ -50,7 +56,6 @@ def applied(
     network, places, is_new = scene.network, scene.places, scene.places < 0
     scorer, estimator, answers, strangers = _answers(contents, scene)
 
-    masked = network.with_mask(contents.scorer.mask)
     screened = Leaks(network.with_mask(scorer.mask), labels.name, [], [])
     retested = contents.biased and int(np.sum(fitted_as >= 0)) > len(contents.labels) / 2
     question = Question(
@@ -68,8 +73,9 @@ def applied(
         coincidences=coincidences,
         more_labels=int(np.sum(fitted_as < 0)),
         strangers=int(np.sum(strangers & wanted)),
+        has_layout=contents.portable is not None,
         wanted=int(wanted.sum()),
-        changes=contents.profile.changes(masked, *groups),
+        changes=scorer.profile.changes(screened.network, *groups),
         untestable_bias=contents.biased and question.screening.reach is None,
         warnings=contents.warnings,
     )
@@ -112,7 +118,10 @@ def _may_look_nearby(contents: Contents, scene: _Scene, fitted_as: Array) -> boo
     few = 0 < np.sum(scene.places < 0) <= surroundings.MOST_NEW_SHARE * len(scene.places)
     relabelled = (scene.places[scene.labels.nodes[fitted_as < 0]] >= 0).any()
     return bool(
-        contents.nearby and few and scene.network.on_one_machine and not (relabelled or contents.biased)
+        contents.nearby
+        and few
+        and scene.network.on_one_machine
+        and not (relabelled or contents.biased or contents.unmasked)
     )
 
 
@@ -131,20 +140,23 @@ def _around_new_nodes(contents: Contents, scene: _Scene) -> _Scene:
 def _answers(contents: Contents, scene: _Scene) -> tuple[Scorer, Estimator, Answers, Array]:
     """The main scorer, its estimator, the answers, and the nodes that the fitted layout does not reach."""
     network, is_new, scorer = scene.network, scene.places < 0, contents.scorer
-    strangers = np.zeros(len(network), bool)
-    if contents.portable is not None and is_new.all():
-        scorer, strangers = contents.portable, is_new
-    elif contents.portable is not None and is_new.any():
+    strangers, other = np.zeros(len(network), bool), contents.portable
+    if contents.unmasked is not None and _have_masked_values(contents.scorer.mask, scene):
+        strangers, other = is_new, contents.unmasked
+    elif other is not None and is_new.all():
+        strangers = is_new
+    elif other is not None and is_new.any():
         kinds = network.rows.map(lambda _, new: np.c_[new, ~new].astype(np.float32), is_new)
         around = network.rows.take(Total()(network, kinds), np.flatnonzero(is_new))
         strangers[is_new] = (around[:, 0] > 0) & (around[:, 1] < 1e-6 * around[:, 0])
+    scorer = other if other is not None and is_new.all() else scorer
     main = (
         scorer if scene.beyond is None or contents.nearby is None else replace(scorer, steps=contents.nearby)
     )
     estimator = _estimator(main, scene)
     answers = estimator.predict(network)
-    if contents.portable is not None and scorer is not contents.portable and strangers.any():
-        others, rows = _estimator(contents.portable, scene).predict(network), network.rows
+    if other is not None and scorer is not other and strangers.any():
+        others, rows = _estimator(other, scene).predict(network), network.rows
 
         def unvouched(span: range, sources: Array, chosen: Array) -> Array:
             return np.where(chosen & (sources == Source.PREDICTED), Source.EXTRAPOLATED, sources).astype(
@@ -161,6 +173,21 @@ def _answers(contents: Contents, scene: _Scene) -> tuple[Scorer, Estimator, Answ
             rows.map(unvouched, answers.sources, strangers),
         )
     return scorer, estimator, answers, strangers
+
+
+def _have_masked_values(mask: Mask, scene: _Scene) -> bool:
+    """Whether new nodes without a label have the values that, at the fit, only labelled ones had."""
+    nodes = np.setdiff1d(np.flatnonzero(scene.places < 0), scene.labels.nodes)
+    if not len(nodes):
+        return False
+    numbers, terms = encoded_rows(scene.network, nodes[sample_rows(len(nodes), _SAMPLE)])
+    # One value throughout is what an export writes where nothing was filled in.
+    held = [(x != 0) & (np.ptp(x) > 0 or len(x) == 1) for x in numbers[:, list(mask.numbers)].T]
+    held += [
+        (low <= numbers[:, column]) & (numbers[:, column] <= high) for column, low, high, _ in mask.ranges
+    ]
+    held += [terms[:, list(mask.terms)].sum(axis=1) > 0] if mask.terms else []
+    return all(rows.mean() >= _LEAST_SHARE_FILLED for rows in held)
 
 
 def _estimator(scorer: Scorer, scene: _Scene) -> Estimator:

@@ -15,6 +15,7 @@ from nodewise.data import Network
 from nodewise.errors import InputError
 from nodewise.features.encoding import encoder_of
 from nodewise.io.options import Options, keyword_of
+from nodewise.methods.auto.method import Auto
 from nodewise.methods.auto.portable import Portable
 from nodewise.saved.contents import Contents, Inputs, Scorer
 from nodewise.saved.drift import Profile
@@ -30,22 +31,30 @@ def frozen(prediction: Prediction[Any]) -> Contents:
     network, question, estimator = prediction.network, prediction.question, prediction.estimator
     if not network.on_one_machine:
         raise InputError("A model is saved from a fit on one machine. It can then predict on a cluster.")
-    scorer, portable, screening = _scorer(prediction), None, question.screening
+    scorer, portable, unmasked, screening = _scorer(prediction), None, None, question.screening
     coverage, precision = _promises(prediction)
-    if network.is_linked and network.times is None and len(question.target):
-        elsewhere = answer(
-            network, _without_neighbours(question), Portable(), prediction.seed, coverage, precision
+    has_layout = network.is_linked and network.times is None
+
+    def refitted(question: Question[Any]) -> Scorer:
+        method = Portable() if has_layout else Auto()
+        return _scorer(
+            answer(network, _without_neighbours(question), method, prediction.seed, coverage, precision)
         )
-        portable = _scorer(elsewhere)
+
+    if has_layout and len(question.target):
+        portable = refitted(question)
+    if (whole := question.network.unmasked) is not None and 2 * len(question.target) > len(network):
+        labelled = np.isin(np.arange(len(network)), question.target.nodes)
+        unmasked = refitted(Question.about(whole.limited_to(labelled), question.target, _sought(question)))
     leaks = screening.leaks._replace(unused=[])
     return Contents(
         _inputs(network),
         replace(estimator.target, times=question.target.times).on(network),
         Roster.of(network),
         encoder_of(network),
-        Profile.of(question.network),
         scorer,
         portable,
+        unmasked,
         from_neighbours(scorer.steps, estimator.seen(question.network), estimator.target),
         question.positive,
         question.only_positives,
@@ -54,6 +63,10 @@ def frozen(prediction: Prediction[Any]) -> Contents:
         biased=screening.reach is not None,
         warnings=(*leaks.warnings, *filter(None, [screening.hindsight])),
     )
+
+
+def _sought(question: Question[Any]) -> Any:
+    return None if question.positive is None else question.target.classes[question.positive]
 
 
 def _scorer(prediction: Prediction[Any]) -> Scorer:
@@ -81,6 +94,7 @@ def _scorer(prediction: Prediction[Any]) -> Scorer:
         thresholds,
         held_out,
         predictor.parameters,
+        Profile.of(network),
     )
 
 
