@@ -18,6 +18,7 @@ _MOST_LABELS_IN_DUAL, _MOST_LABELS_WITHOUT_FEATURES = 2500, 4000
 _ENTRIES_TO_DIFFUSE = 250_000_000
 _MOST_LINKS_EMBEDDED = 2_000_000
 _FEWEST_LABELS_FOR_TREES, _FEWEST_BESIDE_LINKS = 80, 300
+_MOST_LABELS_A_COMMUNITY = 15
 _MOST_COLUMNS_FOR_TREES = 32
 _MOST_STEPS, _ENTRIES_TO_PROPAGATE = 300, 1_500_000_000
 
@@ -37,6 +38,8 @@ class Plan:
     matern_kernels: bool
     """They compare every node with every label."""
     fine_embedding: bool
+    communities: bool
+    """Whether the labels are so few that the shape of the network may say more than they do."""
     trees: bool
     most_steps: int
     """Of label propagation."""
@@ -67,6 +70,7 @@ class Plan:
             and labels > _MOST_LABELS_IN_DUAL
             and 0 < links <= _MOST_LINKS_EMBEDDED,
             trees=labels * at_once / folds >= enough and columns <= _MOST_COLUMNS_FOR_TREES,
+            communities=labels <= _MOST_LABELS_A_COMMUNITY * max(columns, 5),
             most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),
         )
 

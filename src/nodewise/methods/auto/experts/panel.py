@@ -19,6 +19,7 @@ from nodewise.methods.auto.experts.on_beliefs import (
     Scores,
     log_odds_ratio,
 )
+from nodewise.methods.auto.experts.on_communities import Communities
 from nodewise.methods.auto.experts.on_labels import (
     LOG_SHARES,
     MEAN_LABEL,
@@ -71,7 +72,7 @@ def panel_for(network: Network, target: Target, plan: Plan) -> Panel:
         )
         named = [] if names is None else [Expert("names", names, Prior(0.3, 0.3), shown_to_trees=True)]
         return Panel(first, None, [*_of_tags(network, plan), *named])
-    experts = list(_of_classes(network, plan.resolution.rank))
+    experts = list(_of_classes(network, plan))
     return Panel(
         _FIRST_OF_CLASSES,
         _MESSAGE if network.is_linked else None,
@@ -131,10 +132,10 @@ def _of_tags(network: Network, plan: Plan) -> Iterator[Expert]:
         )
 
 
-def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
-    features = encoded(network)
+def _of_classes(network: Network, plan: Plan) -> Iterator[Expert]:
+    features, rank = encoded(network), plan.resolution.rank
     yield Expert("process", Scores(), Prior(1.0, 0.7, _FEATURES, 1), BEYOND_PRIOR, shown_to_trees=True)
-    yield Expert("prior", Scores(), Prior(0.65, 0.5), PRIOR_LOGITS)
+    yield Expert("prior", Scores(), Prior(0.75, 0.5), PRIOR_LOGITS)
     if features.names:
         yield Expert(
             "self-trained components",
@@ -167,6 +168,8 @@ def _of_classes(network: Network, rank: int) -> Iterator[Expert]:
         "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), SHARES, shown_to_trees=True
     )
     yield Expert("propagation, log", PropagatedLabels(), Prior(0.07, 0.2, _HOMOPHILY), LOG_SHARES)
+    if plan.communities and network.times is None:
+        yield Expert("communities", Communities(), Prior(2.8, 1.2))
     for relation in _other_relations(network):
         given = relation in network.other_relations
         if given:
