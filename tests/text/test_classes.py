@@ -170,3 +170,18 @@ def test_the_command_goes_from_one_table_to_a_report(text_model, tmp_path, monke
     assert (pd.read_csv("out.csv").label == TOPICS).mean() > 0.95
     assert "accuracy is unknown" in (tmp_path / "r.html").read_text()
     assert "one of the input files" in CliRunner().invoke(main, [*command, "classes.csv"]).stderr
+
+
+def test_suggest_starts_with_one_node_of_each_class(network):
+    picks = nw.suggest(network, 3, classes=NAMES)
+    assert sorted(picks.reasons) == [f"reads like {name}, which has no label yet" for name in NAMES]
+    assert all(topic in reason for topic, reason in zip(TOPICS[picks], picks.reasons, strict=True))
+
+
+def test_suggest_looks_for_a_rare_class_that_has_no_label(text_model, caplog):
+    frame = FRAME.copy()
+    frame.loc[297:, "note"] = ["the goalkeeper saved it", "a tennis match", "the marathon runner"]
+    network, labels = unlinked(frame, text_model=True), dict(enumerate(TOPICS[:30]))
+    assert nw.suggest(network, 4, labels, classes=[*NAMES, "sport"])[0] >= 297
+    assert max(nw.suggest(network, 2, classes=[*NAMES, "sport"], positive="sport")) >= 297
+    assert not caplog.text

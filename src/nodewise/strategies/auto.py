@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from nodewise.compute.rows.rowwise import unit_rows
+from nodewise.compute.rows.rowwise import softmax, unit_rows
 from nodewise.compute.rows.threads import single_threaded_blas
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Tags
@@ -19,7 +20,7 @@ from nodewise.progress import track
 from nodewise.strategies.base import Fitted, Picks, Request, Strategy
 from nodewise.strategies.beliefs import Beliefs
 from nodewise.strategies.design import Medoids, VarianceReduction
-from nodewise.strategies.quota import Quota
+from nodewise.strategies.quota import Quota, degree_strata
 from nodewise.views.components import components
 from nodewise.views.degrees import degrees
 from nodewise.views.kernels.view import DenseView
@@ -30,6 +31,8 @@ _TARGETS = 2000
 _MOST_MEDOIDS = 100
 _MOST_KNOWN = 5000
 _NOISE = 0.5
+_LABELS_TO_LEARN_FROM = 10
+_LIKELIEST, _SHARPNESS = 100, 1.5
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,14 @@ class _Choice:
     def __init__(self, network: Network, request: Request) -> None:
         self.network, self.request, self.labels = network, request, request.labels
         self.fit, self.beliefs = _fit(network, request), Beliefs.of(request.labels)
-        self.quota = Quota(components(network.bare), self.labels.nodes, request.candidates, request.count)
+        self.degree = np.concatenate(list(network.rows.collect(lambda _, part: part[:, 0], degrees(network))))
+        owed_to = request.candidates[: None if request.positive is None else 0]
+        self.quota = Quota(components(network.bare), self.labels.nodes, owed_to, request.count)
+        # Hubs are the best witnesses, but where class follows degree they are all of one class.
+        owed_to = owed_to[: None if len(self.labels) < _LABELS_TO_LEARN_FROM else 0]
+        self.strata = Quota(degree_strata(self.degree), self.labels.nodes, owed_to, request.count)
+        self.sought = self._unlabelled_classes()
         self.pool, self.targets = self._pool(), sample_of(network, _TARGETS)
-        if request.positive is not None:
-            self.quota = Quota(self.quota.component, self.labels.nodes, self.pool[:0], request.count)
         locate = _space(network, self.fit)
         self.at_pool, self.at_targets = locate(self.pool), locate(self.targets)
         self.at_known = locate(self.labels.nodes[:: 1 + len(self.labels) // _MOST_KNOWN])
@@ -58,17 +65,35 @@ class _Choice:
 
     def _pool(self) -> Array:
         """The candidates to weigh, in random order: well-linked ones, or likely positives, first."""
-        request, rows = self.request, self.network.rows
+        request = self.request
         rng = np.random.default_rng([request.seed, len(self.labels), 2])
         size, candidates = max(_POOL, 2 * request.count), rng.permutation(request.candidates)
         if self.fit is not None and request.positive is not None:
-            chances = rows.column(self.fit.answers, request.positive)
+            chances = self.network.rows.column(self.fit.answers, request.positive)
             return candidates[np.argsort(-chances[candidates], kind="stable")[:size]]
         drawn = candidates[: 20 * size]
-        drawn = drawn[
-            np.argsort(rng.exponential(size=len(drawn)) / (rows.take(degrees(self.network), drawn)[:, 0] + 1))
-        ]
-        return rng.permutation(np.union1d(drawn[:size], self.quota.reserve(candidates)))
+        drawn = drawn[np.argsort(rng.exponential(size=len(drawn)) / (self.degree[drawn] + 1))]
+        reserved = [quota.reserve(candidates) for quota in (self.quota, self.strata)]
+        return rng.permutation(np.unique(np.concatenate([drawn[:size], *reserved, *self.sought.values()])))
+
+    def _unlabelled_classes(self) -> dict[int, Array]:
+        """The classes that are known by name only, the largest first, each with its likeliest candidates."""
+        labels, request = self.labels, self.request
+        if not isinstance(labels, Labels) or self.fit is None or request.positive is not None:
+            return {}
+        if labels.counts.all() or (names := Names.of(self.network, labels)) is None:
+            return {}
+        scores = self.network.rows.take(names.scores.block(self.network), request.candidates)
+        sizes = np.bincount(scores.argmax(axis=1), minlength=labels.width)
+        # A class may not be there at all, so the search must not take up every later batch.
+        room = request.count if not len(labels) else (request.count + len(labels) % 2) // 2
+        lacking = np.flatnonzero((labels.counts == 0) & scores.any(axis=0))
+        chances = softmax(_SHARPNESS * scores)
+        most = max(1, min(_LIKELIEST, len(scores) // (10 * labels.width)))
+        return {
+            code: request.candidates[np.argsort(-chances[:, code], kind="stable")[:most]]
+            for code in lacking[np.argsort(-sizes[lacking], kind="stable")][:room].tolist()
+        }
 
     def _answers(self, nodes: Array) -> Array:
         if self.fit is None:
@@ -83,21 +108,27 @@ class _Choice:
         return doubt
 
     def _pick(self, gains: Array) -> int:
-        allowed = self.quota.allowed(self.pool)
+        """The best of those that meet the wishes, as far as they can all be met."""
+        allowed = np.ones(len(self.pool), bool)
         allowed[self.chosen] = False
+        wishes = [np.isin(self.pool, nodes) for nodes in list(self.sought.values())[len(self.chosen) :][:1]]
+        for wish in (*wishes, self.quota.allowed(self.pool), self.strata.allowed(self.pool)):
+            allowed = allowed & wish if (allowed & wish).any() else allowed
         self.chosen.append(int(np.where(allowed, gains, -np.inf).argmax()))
-        self.quota.take(self.pool[self.chosen[-1]])
+        for quota in (self.quota, self.strata):
+            quota.take(self.pool[self.chosen[-1]])
         return self.chosen[-1]
 
     def picks(self) -> Picks:
         count, positive = self.request.count, self.request.positive
-        if not len(self.labels):
-            degree = self.network.rows.take(degrees(self.network), self.pool)
+        if not len(self.labels) and positive is None:
+            degree = self.degree[self.pool, None]
             # A node with few links is a less reliable witness for its surroundings.
             medoids = Medoids(self.at_pool, self.at_targets, (degree + 1) / (degree + 2))
             for _ in range(min(count, _MOST_MEDOIDS)):
                 medoids.take(self._pick(medoids.gains()))
-            self.chosen = medoids.recentred(self.chosen, self.quota.component[self.pool])
+            groups = self.quota.group[self.pool] * len(self.strata.sizes) + self.strata.group[self.pool]
+            self.chosen = medoids.recentred(self.chosen, groups, fixed=len(self.sought))
         if len(self.chosen) < count:
             known = np.vstack([self.at_known, self.at_pool[self.chosen]])
             design = VarianceReduction(self.at_pool, self.at_targets, known, _NOISE)
@@ -120,15 +151,16 @@ class _Choice:
         nearest = (self.at_targets @ np.vstack([points, self.at_known]).T).argmax(axis=1)
         followers = np.bincount(nearest, minlength=len(nodes)) * len(self.network) / len(self.targets)
         likeness = (points @ self.at_known.T).max(axis=1, initial=0)
-        sizes, homes = self.quota.sizes, self.quota.component[nodes]
-        unlabelled_homes = ~np.isin(homes, self.quota.component[self.labels.nodes]) & (
-            sizes[homes] < sizes.max()
-        )
+        sizes, homes = self.quota.sizes, self.quota.group[nodes]
+        unlabelled_homes = ~np.isin(homes, self.quota.group[self.labels.nodes]) & (sizes[homes] < sizes.max())
         reasons = []
         for at, answer in enumerate(answers):
             size = int(float(f"{followers[at]:.2g}"))
             typical = f"typical of about {size:,} nodes" if size > 2 else "one of a few of its kind"
-            if unlabelled_homes[at] and sizes[homes[at]] > 1:
+            if at < len(sought := list(self.sought)) and nodes[at] in self.sought[sought[at]]:
+                name = cast(Labels, self.labels).classes[sought[at]]
+                reasons.append(f"reads like {name}, which has no label yet")
+            elif unlabelled_homes[at] and sizes[homes[at]] > 1:
                 reasons.append(f"in a separate group of {sizes[homes[at]]:,} nodes that has no label")
             elif len(self.labels) and likeness[at] < (0.35 if self.fit is None else 0.6):
                 reasons.append(f"unlike any labelled node, so {self.beliefs.novelty}; {typical}")

@@ -21,12 +21,12 @@ class Medoids:
     def take(self, candidate: int) -> None:
         self._best = np.maximum(self._best, self._likeness[candidate])
 
-    def recentred(self, picks: list[int], groups: Array) -> list[int]:
-        """Move each pick to the middle of the targets that are nearest to it, within its group."""
+    def recentred(self, picks: list[int], groups: Array, fixed: int = 0) -> list[int]:
+        """Move the picks after the ``fixed`` ones to the middle of their targets, each within its group."""
         picks = list(picks)
         for _ in range(3):
             members = np.eye(len(picks), dtype=np.float32)[self._likeness[picks].argmax(axis=0)]
-            for at, centrality in enumerate((self._likeness @ members).T):
+            for at, centrality in enumerate((self._likeness @ members).T[fixed:], fixed):
                 free = groups == groups[picks[at]]
                 free[picks] = False
                 best = int(np.where(free, centrality, -1).argmax())

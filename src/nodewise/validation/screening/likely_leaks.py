@@ -22,7 +22,11 @@ def likely_leaks(features: Encoded, labelled: Sample, codes: Array) -> list[str]
     if len(codes) < _FEWEST_LABELS:
         return []
     members = sp.csr_array((np.ones(len(codes), np.float32), (np.arange(len(codes)), codes)))
-    found = [features.number_names[at] for at in _scales(labelled.numbers, codes, members)]
+    # One of a text's many coordinates may well sort its classes. If the text leaks, its words show it.
+    columns = [at for block in features.blocks if not block.text for at in block.numbers]
+    found = [
+        features.number_names[columns[at]] for at in _scales(labelled.numbers[:, columns], codes, members)
+    ]
     present = labelled.terms.astype(bool).astype(np.float32)
     copies = _copies_of_a_class(present, members)
     for block in features.blocks:
