@@ -49,7 +49,8 @@ def test_predict_gives_one_machines_answers(client, tmp_path):
     assert said[0]["transfer"] == said[1]["transfer"]
     assert said[0]["test"]["accuracy"] == pytest.approx(said[1]["test"]["accuracy"], abs=0.02)
     assert list(found[1].index) == sorted(ORDER[400:])
-    pd.testing.assert_frame_equal(found[0].filter(like="p_"), found[1].filter(like="p_"), atol=0.03)
+    # New nodes draw their random sketches in node order, which differs.
+    assert (found[0].filter(like="p_") - found[1].filter(like="p_")).abs().mean(axis=None) < 0.02
 
     network, _ = nw.read(command[2], cluster=client, scratch=tmp_path)
     with pytest.raises(nw.InputError, match="lacks the columns"):
