@@ -91,3 +91,17 @@ def test_a_sample_of_the_unlabelled_rows_judges_the_features_as_all_do(monkeypat
     assert nw.diagnose(*data, permutations=1).accuracies["accuracy"]["features"] == pytest.approx(
         whole, abs=0.04
     )
+
+
+def test_merging_the_unlikely_classes_keeps_the_labels_effects(monkeypatch):
+    adjacency, _, truth = planted(800, classes=40, alike=0.7)
+    network, labels = nw.Network(adjacency), some_labels(truth, 200)
+    prediction = nw.classify(network, labels)
+    node = min(set(range(800)) - set(labels))
+    exact = nw.explain(network, labels, node, prediction=prediction)
+    monkeypatch.setattr("nodewise.insight.hiding._LARGE", 0)
+    merged = nw.explain(network, labels, node, prediction=prediction)
+    assert (merged.label, merged.confidence) == (exact.label, exact.confidence)
+    effects = merged.labels.merge(exact.labels, on="id")
+    assert not effects["effect_x"].equals(effects["effect_y"])
+    assert effects["effect_x"].corr(effects["effect_y"]) > 0.9

@@ -8,10 +8,11 @@ import pandas as pd
 
 from nodewise.compute.rows.rowwise import unit_rows
 from nodewise.compute.types import Array
-from nodewise.data import Labels, Network, Numbers, Target
+from nodewise.data import Network, Target
 from nodewise.data.relations import LINKS, Arcs, Relation
 from nodewise.features.encoding import encoded
 from nodewise.insight.focus import Focus
+from nodewise.insight.hiding import answers_without, is_large
 from nodewise.insight.sources import rows_noun
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.model import Answers, Estimator, Source
@@ -21,8 +22,6 @@ from nodewise.views.walks import Diffusion
 
 _LABELS_TRIED = 24
 _LABELS_TRIED_WHEN_LARGE = 9
-_LARGE = 1_000_000
-"""Nodes times classes."""
 _LISTED = 5
 _LEAST_SHOWN = 0.005
 _MOST_TIES = 50
@@ -134,13 +133,8 @@ def explain_node(
 ) -> Explanation:
     labels, source, ties = model.target, Source(predicted.sources[node]), _ties(network, node)
     suspects = np.empty(0, int) if source == Source.PRIOR else _suspects(network, labels, node, ties)
-    answers = predicted.values[[node]]
-    if len(suspects) or source == Source.GIVEN:
-        hidden = [np.array([node]), *(np.array([node, other]) for other in labels.nodes[suspects])]
-        if (rerun := model.predict_without(network, hidden, node)) is None:
-            suspects = suspects[:0]
-        else:
-            answers = rerun if source == Source.GIVEN else _moved_like(labels, rerun, answers)
+    answers = answers_without(network, model, predicted, node, labels.nodes[suspects], positive)
+    suspects = suspects[: len(answers) - 1]
     focus = Focus.of(labels, answers[0], positive)
     strength = focus.strength(answers)
     moved = {
@@ -163,14 +157,6 @@ def explain_node(
         sought="having the tag" if labels.kind == "tags" else "being" * (positive is not None),
         **focus.headline(answers[0]),
     )
-
-
-def _moved_like(labels: Target, rerun: Array, answer: Array) -> Array:
-    """What was done to the first answer since, such as doubt far from the labels, is done to all."""
-    if isinstance(labels, Numbers):
-        return np.asarray(rerun + answer - rerun[:1])
-    scaled: Array = rerun * (answer + 1e-9) / (rerun[:1] + 1e-9)
-    return scaled / scaled.sum(axis=1, keepdims=True) if isinstance(labels, Labels) else np.minimum(scaled, 1)
 
 
 def _ties(network: Network, node: int) -> "pd.Series[float]":
@@ -224,7 +210,7 @@ def _suspects(network: Network, labels: Target, node: int, ties: "pd.Series[floa
         likeness = unit_rows(components[labels.nodes]) @ components[node]
         places = np.minimum(places, 2 * np.argsort(np.argsort(-likeness, kind="stable")) + 1)
     order = np.argsort(places, kind="stable")
-    large = len(network) * labels.width > _LARGE
+    large = is_large(network, labels)
     others: Array = order[labels.nodes[order] != node][: _LABELS_TRIED_WHEN_LARGE if large else _LABELS_TRIED]
     # Something must be left to learn from once the node's own label and one more are hidden.
     return others if len(others) > 1 else others[:0]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +44,10 @@ class Predictor(ABC):
 
     def predict_without(self, network: Network, hidden: Sequence[Array], node: int) -> Array | None:
         """The node's scores with each set of labelled nodes hidden in turn, if that can be had."""
+        return None
+
+    def for_fewer(self, merged: Labels) -> "Predictor | None":
+        """A stand-in for ``predict_without``, on the same labels with some classes merged."""
         return None
 
     def column_effects(self, network: Network, node: int) -> Effects | None:
@@ -148,6 +152,9 @@ class Tuned(Predictor):
 
     def column_effects(self, network: Network, node: int) -> Effects | None:
         return self.method.column_effects(network, self.labels, self.parameters, node, self.seed)
+
+    def for_fewer(self, merged: Labels) -> Predictor:
+        return replace(self, labels=merged)
 
     def hold_out_all(self, network: Network) -> Array:
         if not np.isnan(self.held_out).any():

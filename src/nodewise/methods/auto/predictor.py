@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -109,6 +109,12 @@ class AutoPredictor(Predictor):
         return np.vstack(
             [self._probe(network, masked) for masked in track(asked, "Hiding labels", len(batches))]
         )
+
+    def for_fewer(self, merged: Labels) -> Predictor | None:
+        if self.target.phrases:
+            return None
+        at_once = self.plan.folds_at_once * self.target.width // merged.width
+        return replace(self, target=merged, correction=None, plan=replace(self.plan, folds_at_once=at_once))
 
     def column_effects(self, network: Network, node: int) -> Effects | None:
         views, _, solution = self.process
