@@ -95,6 +95,13 @@ def test_several_networks_with_the_papers_strategies():
     assert study.samples().dropna()["strategy"].str.endswith("-neighbour").all()
 
 
+def test_measures_are_not_tried_by_default_without_edges():
+    adjacency, features, truth = planted(90)
+    table = nw.Network(0 * adjacency, features)
+    runs = nw.simulate(table, dict(enumerate(truth)), None, "svm-x", [10], repeats=1, draws=1).to_frame()
+    assert set(runs["strategy"]) == {"auto", "random"}
+
+
 def test_defaults():
     study = nw.simulate(nw.Network(ADJACENCY, FEATURES), LABELS, repeats=1, draws=1)
     assert set(study.curves()["strategy"]) == {"auto", "random", "top-pagerank", "top-pagerank-neighbour"}

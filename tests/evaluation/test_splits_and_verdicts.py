@@ -77,14 +77,14 @@ CLEAR = {"a": [0.8, 0.83, 0.85, 0.9, 0.93], "b": [0.7] * 5}
         ([runs(**CLEAR, c=[0.6] * 5)], "a had the best accuracy: 86.2%."),
         (
             [runs(a=[0.8, 0.6, 0.76], b=[0.7] * 3, c=[0.1] * 3)],
-            "a had the best accuracy, 72.0%, but its lead could be chance. Too close to a to call: b.",
+            "a had the best accuracy, 72.0%, but its lead could be chance. Not clearly behind a: b.",
         ),
         ([runs(a=[0.8], b=[0.7])], "a had the best accuracy on one split: 80.0%. One split cannot tell"),
         ([runs(a=[0.8, 0.7], b=[0.7, 0.8])], "a and b tied for the best accuracy: 75.0%."),
         ([runs(a=[0.8, 0.7])], "a had a mean accuracy of 75.0%."),
         (
             [runs("x", a=[0.61], b=[0.6], c=[0.99]), runs("y", a=[0.5], b=[0.9])],
-            "b had the best accuracy, 75.0%, but its lead could be chance. Too close to b to call: a. "
+            "b had the best accuracy, 75.0%, but its lead could be chance. Not clearly behind b: a. "
             "Not tried everywhere, and so only in the tables: c.",
         ),
         (

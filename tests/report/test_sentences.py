@@ -208,6 +208,16 @@ def test_a_second_figure_for_the_model_is_explained():
     assert "here is measured on the labelled nodes" in on_signal(doubted)
 
 
+def test_the_score_on_test_labels_stands_beside_the_estimate():
+    unseen = {node: NAMES[TRUTH[node]] for node in range(900) if node not in LABELS}
+    edges = pd.DataFrame(np.transpose(ADJACENCY.nonzero()), columns=["source", "target"])
+    prediction = quick(*nw.read(edges, labels=LABELS, test=unseen))
+    right = np.mean(pd.Series(prediction.labels, prediction.network.ids)[list(unseen)] == pd.Series(unseen))
+    page = answer_page(prediction, account_of(prediction), Estimate.of(prediction))
+    assert page.figures[0] == (f"{right:.0%}", "accuracy on 750 test labels")
+    assert "test" not in str(first_screen("good").figures)
+
+
 def test_a_report_names_its_files_and_draws_no_network_without_links(tmp_path):
     table = (
         pd.DataFrame(FEATURES[:90]).add_prefix("x").assign(kind=np.where(NOISE < 0, NAMES[TRUTH], "")[:90])

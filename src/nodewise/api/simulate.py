@@ -61,7 +61,9 @@ def simulate(
     if min(repeats, draws) < 1:
         raise InputError("repeats and draws must be at least 1.")
     checked_accuracy(reach)
-    choosers = named(strategies, DEFAULT_STRATEGIES, _GROUPS, resolve_strategy, "strategies")
+    # Without edges a measure ties every node, and choosing by it is choosing at random.
+    defaults = DEFAULT_STRATEGIES if any(one.edge_count for one, _ in network.values()) else ("auto",)
+    choosers = named(strategies, defaults, _GROUPS, resolve_strategy, "strategies")
     if not any(isinstance(chooser, Random) for chooser in choosers.values()):
         if "random" in choosers:
             raise InputError("The name 'random' is kept for the baseline. Give your strategy another.")

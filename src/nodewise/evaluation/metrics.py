@@ -25,7 +25,7 @@ class Metric(NamedTuple):
 
     def rounded(self, value: float) -> str:
         """For a headline."""
-        return f"{value:.0%}" if self.is_share else f"{round(value, 2) + 0:.2f}"
+        return f"{value:.0%}" if self.is_share else f"{value:z.2f}"
 
     def gap(self, difference: float) -> str:
         return f"{100 * difference:.1f} points" if self.is_share else self.shown(difference)
@@ -37,7 +37,7 @@ METRICS = {
     "macro_f1": Metric("macro-F1"),
     "auc": Metric("AUC"),
     "average_precision": Metric("average precision"),
-    "r2": Metric("R²", ".3f"),
+    "r2": Metric("R²", "z.3f"),
     "mean_absolute_error": Metric("mean absolute error", ",.4g", is_error=True),
 }
 MAIN_METRIC = {"classes": "accuracy", "tags": "micro_f1", "numbers": "r2"}

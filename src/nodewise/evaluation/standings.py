@@ -75,7 +75,7 @@ class Standings:
         if len(self.means) > 1 and self.test is None:
             lines.append("One split cannot tell a lead from chance.")
         elif len(self.means) > 1 and len(close := self.leads.index[~self.leads["clear"]]):
-            lines.append(f"Too close to {self.means.index[0]} to call: {', '.join(close)}.")
+            lines.append(f"Not clearly behind {self.means.index[0]}: {', '.join(close)}.")
         if self.left_out:
             lines.append(f"Not tried everywhere, and so only in the tables: {', '.join(self.left_out)}.")
         return lines

@@ -23,7 +23,8 @@ AnyPrediction = ClassPrediction | TagPrediction | NumberPrediction
 class Estimate(NamedTuple):
     """The figure that a report leads with."""
 
-    metric: Metric
+    measure: str
+    """A key of ``METRICS``."""
     score: Score
     baseline: float
     baseline_name: str
@@ -39,15 +40,19 @@ class Estimate(NamedTuple):
                 answers = tried.answers if isinstance(prediction, TagPrediction) else tried.probabilities
                 found = score(tried.labels, answers, prediction.question.positive)
             chance, beaten = ranking.chance or np.nan, bool(ranking.beats_chance)
-            return Estimate(METRICS["average_precision"], found, chance, "a random order", beaten)
+            return Estimate("average_precision", found, chance, "a random order", beaten)
         if isinstance(prediction, ClassPrediction):
             value, baseline = prediction.estimated_accuracy, tried.baseline
         elif isinstance(prediction, TagPrediction):
             value, baseline = tried.f1, tried.baseline
         else:
             value, baseline = tried.r2, 0.0
-        metric, name = METRICS[MAIN_METRIC[prediction.given.kind]], USUAL_ANSWER[prediction.given.kind]
-        return Estimate(metric, Score(value, *tried.interval), baseline, name, tried.beats_baseline)
+        measure, name = MAIN_METRIC[prediction.given.kind], USUAL_ANSWER[prediction.given.kind]
+        return Estimate(measure, Score(value, *tried.interval), baseline, name, tried.beats_baseline)
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.measure]
 
     @property
     def shown(self) -> str:

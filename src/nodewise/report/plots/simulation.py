@@ -60,7 +60,7 @@ def gains(simulation: Simulation, network: str | None = None, method: str | None
         )
         axes.axvline(0, color=INK, linewidth=1)
         axes.use_sticky_edges = False
-        axes.margins(x=0.2)
+        axes.margins(x=0.35)
         axes.set_xlabel(f"{'Points of ' * metric.is_share}{metric.name} above random")
     return figure
 

@@ -210,9 +210,10 @@ def assess(
     """Assess a model from its held-out probabilities, of which rows that were not tried are NaN."""
     tried = np.flatnonzero(np.isfinite(held_out).all(axis=1))
     weights = (labels.origins != Origin.SUGGESTED).astype(float) if reach is None else reach.weights
-    typical = labels[labels.origins != Origin.SUGGESTED if reach is None else labels.origins == Origin.CHECK]
+    pool = labels[tried] if labels.times is not None and len(tried) else labels  # shares drift over time
+    typical = pool[pool.origins != Origin.SUGGESTED if reach is None else pool.origins == Origin.CHECK]
     # Picked labels distort the class shares, so the predicted shares stand in for them.
-    stand_in = min(len(labels) - len(typical), _CONFIDENCE_IS_WORTH)
+    stand_in = min(len(pool) - len(typical), _CONFIDENCE_IS_WORTH)
     shares = (typical.counts + stand_in * predicted_shares) / max(len(typical) + stand_in, 1)
     shift = None if reach is None else reach.shift
     return Assessment(

@@ -31,10 +31,20 @@ def answer_page(prediction: AnyPrediction, account: Account, estimate: Estimate)
         "Predictions" if name == "label" else f"Predictions of {name}",
         _headline(prediction, account, estimate),
         " ".join(filter(None, [*lead, account.lead])),
-        [*figures, *account.figures, *counts],
+        [*_on_test_labels(prediction, estimate), *figures, *account.figures, *counts],
         prediction.cautions,
         network=prediction.network,
     )
+
+
+def _on_test_labels(prediction: AnyPrediction, estimate: Estimate) -> list[Figure]:
+    reading = prediction.network.reading
+    if reading is None or reading.test_labels is None:
+        return []
+    if estimate.measure not in (score := prediction.score(reading.test_labels)):
+        return []
+    meaning = f"{estimate.metric.name} on {counted(score.count, 'test label')}"
+    return [Figure(estimate.metric.rounded(score[estimate.measure]), meaning)]
 
 
 def _headline(prediction: AnyPrediction, account: Account, estimate: Estimate) -> str:
