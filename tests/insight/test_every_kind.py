@@ -50,6 +50,16 @@ def test_an_explanation_names_aggregates_and_a_diagnosis_the_table_that_helps():
     assert "Tables that help: orders. Adding nothing clear to the rest: calls." in str(diagnosis)
 
 
+def test_edges_are_no_other_table_and_numbered_columns_are_one():
+    names = np.random.default_rng(0).integers(60, size=(2, 240)).astype(str)
+    nodes = pd.DataFrame({"id": range(240)} | {f"actor_{n + 1}": np.char.add("a", names[n]) for n in (0, 1)})
+    edges = pd.DataFrame(np.transpose(ADJACENCY.nonzero()), columns=["source", "target"])
+    edges["type"] = np.where(edges["source"] % 2, "calls", "pays")
+    network, _ = nw.read(edges, nodes, roles={"actor_1": "link", "actor_2": "link"})
+    assert any("edges" in matrix.block for matrix in network.features.matrices)
+    assert sources.other_tables(network) == ["actor"]
+
+
 def test_a_number_that_follows_a_column():
     values = 100 + 10 * TABLE["size"].to_numpy()
     labels = some_labels(values, 120)

@@ -156,10 +156,22 @@ def _decided(
                 np.r_[is_positive, np.zeros(len(to_predict), bool)],
             )
         ranking = judge_ranking(
-            target.classes[sought], to_predict, held_out, is_positive, question.only_positives, flag_from
+            target.classes[sought],
+            to_predict,
+            held_out,
+            is_positive,
+            flag_from or 0.0,
+            question.only_positives,
         )
+        if question.screening.hindsight:
+            ranking = replace(ranking, expected_at={}, expected_of_flagged=None)
     decisions = Decisions(
-        target.classes, sought, 0.5 if flag_from is None else flag_from, sets, accept_from, target.ordered
+        target.classes,
+        sought,
+        0.5 if ranking is None else ranking.threshold,
+        sets,
+        accept_from,
+        target.ordered,
     )
     return replace(tried, decided=decisions.codes(tried.probabilities)), decisions, ranking
 

@@ -35,6 +35,7 @@ def diagnose(
     permutations: int | None = None,
     positive: Any = None,
     order: Sequence[Any] | None = None,
+    tables: bool = True,
     seed: int = 0,
     prediction: Prediction[Any] | None = None,
 ) -> Diagnosis:
@@ -48,6 +49,7 @@ def diagnose(
         permutations: for each index's test; 999 by default, and 199 above 100,000 edges.
         positive: as in ``classify``. The verdict is then on telling that class from the rest.
         order: as in ``classify``. Tables and plots then keep the classes in this order.
+        tables: whether to test which other tables help, which takes a fit for each.
         prediction: what ``classify`` or ``regress`` made of these labels, which saves one fit.
     """
     network.require_one_machine("diagnose")
@@ -65,19 +67,19 @@ def diagnose(
     if question.only_positives:
         given = with_stand_ins(network, given, seed)[0][0]
     linked, (kind, variables) = with_all_links(network), _variables(given)
-    tables = [autocorrelation(linked, given.nodes, variables, permutations, seed).assign(kind=kind)]
+    parts = [autocorrelation(linked, given.nodes, variables, permutations, seed).assign(kind=kind)]
     # Columns with the same gaps share their permutations.
     for gaps, names in groupby(numbers, key=lambda name: np.isfinite(numbers[name]).tobytes()):
         known = np.flatnonzero(np.frombuffer(gaps, bool))
         found = autocorrelation(
             linked, known, {name: numbers[name][known] for name in names}, permutations, seed
         )
-        tables.append(found.assign(kind="column"))
-    indices = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+        parts.append(found.assign(kind="column"))
+    indices = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 
     fitted = prediction.estimator if prediction and prediction.method == "auto" else None
     evidence = gather_evidence(
-        network, given, seed, question.positive, None if question.only_positives else fitted
+        network, given, seed, question.positive, None if question.only_positives else fitted, tables
     )
     verdict, explanation = judge(evidence, given)
     if evidence is not None and (given.origins == Origin.SUGGESTED).any():

@@ -75,20 +75,21 @@ class Evidence:
 
 
 def gather_evidence(
-    network: Network, labels: Target, seed: int, positive: int | None = None, fitted: Estimator | None = None
+    network: Network, labels: Target, seed: int, positive: int | None, fitted: Estimator | None, tables: bool
 ) -> Evidence | None:
     """Fit ``auto`` to each source, and judge its held-out answers. None if the labels are too few to try.
 
     Args:
         positive: a class or tag to judge the answers on, against the rest.
         fitted: ``auto`` on the whole network with these labels, if it is at hand.
+        tables: whether to fit without each other table too.
     """
     if len(labels) < FEWEST_LABELS or (
         np.sum(labels.counts >= 3) < 2 if isinstance(labels, Labels) else labels.is_constant
     ):
         return None
     answers = {"baseline": usual_answers(labels)}
-    for name in track(_sources(network), "Cross-validating"):
+    for name in track(_sources(network, tables), "Cross-validating"):
         source, known = _source(name, network, labels)
         with silence():
             model = fitted if fitted and source is network else Estimator.fit(Auto(), source, known, seed)
@@ -111,10 +112,10 @@ def usual_answers(labels: Target) -> Array:
     return np.tile(usual, (len(labels), 1))
 
 
-def _sources(network: Network) -> list[str]:
+def _sources(network: Network, tables: bool) -> list[str]:
     names = ["graph"] * has_links(network) + ["features"] * bool(network.features)
     names += ["both"] * (len(names) == 2)
-    return names + [_WITHOUT + table for table in other_tables(network)[:_MOST_TABLES]]
+    return names + [_WITHOUT + table for table in other_tables(network)[:_MOST_TABLES] if tables]
 
 
 def _source(name: str, network: Network, labels: Target) -> tuple[Network, Target]:

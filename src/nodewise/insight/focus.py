@@ -1,5 +1,6 @@
 """The one number in a model's answer that an explanation is about, for each kind of target."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,8 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Numbers, Tags, Target
 from nodewise.validation.estimates.of_numbers import amount
 
-_YES_OR_NO = {"0", "1", "0.0", "1.0", "true", "false", "yes", "no"}
+_NO_NOUN = re.compile(r"(?i)true|false|yes|no|[-\d.]+")
+"""Classes that mean nothing without the name of the target."""
 
 
 class Focus(ABC):
@@ -95,7 +97,7 @@ class _Chance(Focus):
         count, name = int(observed.sum()), self.target.classes[self.column]
         if isinstance(self.target, Tags):
             verb = f"{'has' if count == 1 else 'have'} the tag"
-        elif str(name).casefold() in _YES_OR_NO and not self._only_positives:
+        elif _NO_NOUN.fullmatch(str(name)) and not self._only_positives:
             verb = f"{'has' if count == 1 else 'have'} {self.target.name} ="
         else:
             verb = "is" if count == 1 else "are"

@@ -1,5 +1,7 @@
 """What a network was read from, and the same network with less to go by."""
 
+import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -33,17 +35,22 @@ def rows_noun(network: Network) -> str:
 
 
 def other_tables(network: Network) -> list[str]:
-    """The tables and shared columns that paths lead through, the nearest first."""
-    own = network.reading.facts.get("table") if network.reading else None
-    paths = [_steps(matrix.block) for matrix in network.features.matrices if matrix.block]
+    """The tables and shared columns that paths lead through, the nearest first. Edge lists are the links."""
+    facts = network.reading.facts if network.reading else {}
+    own = facts.get("table")
+    pointing = Counter(
+        key["column"].rpartition(".")[0] for key in facts.get("keys", ()) if key["parent"] == own
+    )
+    pointing["edges"] += bool(facts.get("graph"))  # without a direction, a graph's edges have one key
+    paths = [_steps(network, matrix.block) for matrix in network.features.matrices if matrix.block]
     steps = sorted(((depth, name) for path in paths for depth, name in enumerate(path)), key=lambda x: x[0])
-    return [name for name in dict.fromkeys(name for _, name in steps) if name != own]
+    return [name for name in dict.fromkeys(name for _, name in steps) if name != own and pointing[name] < 2]
 
 
 def without_table(network: Network, labels: Target, table: str) -> Network:
     """Without the features and relations of every path through the table, and screened anew."""
-    matrices = tuple(matrix for matrix in network.features.matrices if table not in _steps(matrix.block))
-    relations = {name: found for name, found in network.other_relations.items() if table not in _steps(name)}
+    matrices = tuple(m for m in network.features.matrices if table not in _steps(network, m.block))
+    relations = {name: r for name, r in network.other_relations.items() if table not in _steps(network, name)}
     features = replace(network.features, matrices=matrices)
     rest = Network(
         network.adjacency, features, network.ids, network.directed, relations=relations, times=network.times
@@ -74,5 +81,8 @@ def _with_all_links(network: Network) -> Network:
     return Network(pairs, ids=network.ids, directed=network.directed)
 
 
-def _steps(path: str) -> list[str]:
-    return [step.removeprefix("latest of ").partition(" (")[0] for step in path.split(" > ")]
+def _steps(network: Network, path: str) -> list[str]:
+    """Shared columns that differ only by a number, such as actor_1 and actor_2, are one."""
+    tables = network.reading.facts.get("tables", ()) if network.reading else ()
+    names = (step.removeprefix("latest of ").partition(" (")[0] for step in path.split(" > "))
+    return [name if name in tables else re.sub(r"[_ ]?\d+", "", name) for name in names]

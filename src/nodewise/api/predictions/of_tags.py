@@ -90,7 +90,7 @@ class TagPrediction(Prediction[Tags]):
         tried, wanted = self.assessment, self.sources != "given"
         to_predict = self._local[wanted if self.network.only is None else wanted & self.network.only, tag]
         held_out = tried.answers[:, tag], tried.labels.values[:, tag]
-        return judge_ranking(self.classes[tag], to_predict, *held_out, threshold=tried.threshold)
+        return judge_ranking(self.classes[tag], to_predict, *held_out, tried.threshold, cut_by_chance=0)
 
     @cached_property
     def _of_labelled(self) -> Array:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from nodewise.evaluation.groups import NOUNS
 from nodewise.insight.diagnosis import Diagnosis
+from nodewise.insight.sources import other_tables
 from nodewise.report import plots
 from nodewise.report.pages.parts import Figure, Page, PageTable, Panel, Section
 from nodewise.report.plots.diagnosis import INDICES, measure_title
@@ -47,7 +48,7 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
 def signal_section(diagnosis: Diagnosis, lead: str = "") -> Section:
     panels, (noun, nouns), metric = [], NOUNS[diagnosis.kind], diagnosis.metric
     if len(diagnosis.accuracies):
-        others = ", and what other tables add to them" * bool(len(diagnosis.tables))
+        others = ", and what other tables add to them" * bool(other_tables(diagnosis.network))
         reading = (
             f"Features are the nodes' own columns{others}. "
             "A source helps when its bar clearly passes the first; the thin lines show the uncertainty."

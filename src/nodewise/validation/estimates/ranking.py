@@ -78,11 +78,15 @@ def judge_ranking(
     to_predict: Array,
     held_out: Array,
     is_positive: Array,
+    cut: float,
     only_positives: bool = False,
-    threshold: float | None = None,
+    cut_by_chance: float = 0.5,
 ) -> Ranking:
-    """Sum up a ranking, from the class's probability on the nodes to predict and on held-out ones."""
-    cut = flag_threshold(to_predict) if threshold is None else threshold
+    """Sum up a ranking, from the class's probability on the nodes to predict and on held-out ones.
+
+    Nodes are flagged from ``cut``. The best F1 of a random order comes from flagging nearly everybody, so
+    such a ranking flags from at least ``cut_by_chance``.
+    """
     if is_positive.all() or not is_positive.any():
         return Ranking(positive, cut, None, None, {}, only_positives)
     in_order = is_positive[np.lexsort((is_positive, -held_out))]  # ties count against us
@@ -90,8 +94,8 @@ def judge_ranking(
     quality = average_precision(is_positive, held_out)
     can_fail = min(is_positive.sum(), np.sum(~is_positive)) >= _FEWEST_TO_FAIL
     beats_chance = quality > _by_luck(is_positive) or (False if can_fail else None)
-    if beats_chance is False and threshold is None:
-        cut = max(cut, 0.5)  # the best F1 of a random order comes from flagging nearly everybody
+    if beats_chance is False:
+        cut = max(cut, cut_by_chance)
     ranked = -np.sort(-to_predict)
     flagged, can_expect = ranked[ranked >= cut], bool(beats_chance) and not only_positives
     return Ranking(

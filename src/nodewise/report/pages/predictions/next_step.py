@@ -8,7 +8,7 @@ from nodewise.report.estimate import AnyPrediction, Estimate, ranking_of, to_pre
 
 _MANY_WRONG = 0.05
 """A share of the labels. Fewer doubtful ones do not come before all other advice."""
-_NOTICEABLE = 0.015
+_NOTICEABLE = 0.02
 
 
 def next_step(prediction: AnyPrediction, estimate: Estimate, curve: Curve | None, wrong: int) -> str:

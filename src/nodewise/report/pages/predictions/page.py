@@ -15,7 +15,7 @@ from nodewise.report import layout, plots
 from nodewise.report.doubts import worth_a_look
 from nodewise.report.estimate import AnyPrediction, Estimate, curve_of, ranking_of, to_predict
 from nodewise.report.pages.diagnosis import signal_section
-from nodewise.report.pages.parts import Page, Panel, Section
+from nodewise.report.pages.parts import Page, PageTable, Panel, Section
 from nodewise.report.pages.predictions.account import Account, node_table
 from nodewise.report.pages.predictions.answer import answer_page
 from nodewise.report.pages.predictions.next_step import next_step
@@ -25,7 +25,7 @@ from nodewise.report.pages.predictions.of_tags import tag_account
 from nodewise.report.plots.prediction import drawn_curve
 from nodewise.validation.estimates.ranking import Ranking
 
-_DOUBTS_LISTED = 8
+_DOUBTS_LISTED = _PATHS_LISTED = 8
 _FEWEST_HELD_OUT = 10
 
 
@@ -39,8 +39,11 @@ def prediction_page(prediction: AnyPrediction) -> Page:
     if _is_tested(prediction, estimate):
         page.sections.append(_trust(prediction, account))
         if len(given) >= FEWEST_LABELS:
-            found = diagnose(prediction.network, given, columns=(), permutations=1, prediction=prediction)
-            page.sections.append(signal_section(found, _on_signal(prediction, found, estimate)))
+            found = diagnose(
+                prediction.network, given, columns=(), permutations=1, tables=False, prediction=prediction
+            )
+            signal = signal_section(found, _on_signal(prediction, found, estimate))
+            page.sections.append(signal._replace(panels=[*signal.panels, *_paths(prediction)]))
         doubts = worth_a_look(audit(prediction.network, given, prediction=prediction))
         wrong = int((doubts["doubt"] > 0.5).sum())
         if len(doubts):
@@ -100,6 +103,15 @@ def _trust(prediction: AnyPrediction, account: Account) -> Section:
     if Origin.SUGGESTED in prediction.assessment.labels.origins:
         lead += " Some were suggested for being hard, which makes these pictures look worse."
     return Section("How far to trust it", account.trust(), lead)
+
+
+def _paths(prediction: AnyPrediction) -> list[Panel]:
+    paths = prediction.estimator.predictor.paths
+    rows = [(path, f"{share:.0%}") for path, share in paths.items() if share][:_PATHS_LISTED]
+    reading = (
+        "What each path to other tables weighs in the model. “nodewise diagnose” tests which tables help."
+    )
+    return [Panel("Which paths count?", reading, table=PageTable(["Path", "Weight"], rows))] * bool(rows)
 
 
 def _on_signal(prediction: AnyPrediction, diagnosis: Diagnosis, estimate: Estimate) -> str:
