@@ -31,7 +31,7 @@ def _plain(origin: str, name: str, cells: Cells, notes: list[str]) -> Iterator[t
     cells = without_extension(cells)
     if not pa.types.is_struct(cells.type):
         yield name, whole_if_exact(cells) if pa.types.is_decimal(cells.type) else cells
-    elif cells.type.names == _SPARK_VECTOR:
+    elif set(cells.type.names) == set(_SPARK_VECTOR):
         yield name, _spark_vectors(f"{origin}: {name}", whole(cells), notes)
     else:
         for field, inner in zip(cells.type.names, cells.flatten(), strict=True):
@@ -40,7 +40,7 @@ def _plain(origin: str, name: str, cells: Cells, notes: list[str]) -> Iterator[t
 
 def _spark_vectors(place: str, cells: Cells, notes: list[str]) -> Cells:
     """Each row is dense, with all its values, or sparse, with its size and some values at their indices."""
-    kinds, sizes, indices, values = cells.flatten()
+    kinds, sizes, indices, values = (pc.struct_field(cells, name) for name in _SPARK_VECTOR)
     is_sparse, lengths = mask_of(pc.equal(kinds, 0)), pc.list_value_length(values).fill_null(0).to_numpy()
     width = int(np.where(is_sparse, sizes.fill_null(0).to_numpy(), lengths).max(initial=0))
     rows, numbers = np.repeat(np.arange(len(cells)), lengths), np.asarray(values.flatten(), float)
