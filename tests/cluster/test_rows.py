@@ -70,6 +70,8 @@ def test_a_checkpoint_goes_once_no_block_needs_it(client, tmp_path, monkeypatch)
         block = on_workers.map(lambda _, part: 2 * part, block)
     assert (on_workers.take(block, np.arange(50)) != 128 * matrix).nnz == 0
     assert len(list(tmp_path.glob("*/checkpoint-*"))) == 1
-    del on_workers, block
+    anything = on_workers.each("describe", lambda _, part: {"entries": part.nnz}, block)  # is never saved
+    assert sum(on_workers.by_machine(lambda _, part: part["entries"], anything)) == matrix.nnz
+    del on_workers, block, anything
     gc.collect()
     assert not list(tmp_path.iterdir())

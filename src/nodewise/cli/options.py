@@ -49,6 +49,10 @@ def cluster_option(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_cluster(cluster: str | None, scratch: str | None, **others: Any) -> Any:
         if scratch and not cluster:
             raise click.UsageError("--scratch is for --cluster.")
+        if cluster == "local":
+            from nodewise.cluster.launcher import import_ahead
+
+            import_ahead()
         return command(cluster=Cluster(cluster, scratch) if cluster else None, **others)
 
     return with_cluster

@@ -18,6 +18,9 @@ from nodewise.io.object_stores import ObjectUrl
 from nodewise.io.write.tables import write_result
 from nodewise.io.write.workbook import check_room
 
+_LOCAL_WORKERS = 2
+"""They share the cores as threads. More of them would only add traffic."""
+
 
 @contextmanager
 def opened(
@@ -67,7 +70,7 @@ def opened(
     else:
         data.check_output(output)
     parent = Location.of(cluster.scratch) if cluster.scratch else Location.of(output).parent
-    with closing(Scratch(parent)) as scratch, connect(cluster.address) as client:
+    with closing(Scratch(parent)) as scratch, connect(cluster.address, _LOCAL_WORKERS) as client:
         data.options |= {"cluster": client, "scratch": scratch.folder}
         yield data.load()
 

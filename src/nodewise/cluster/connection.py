@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from nodewise.cluster.launcher import start_method
 from nodewise.compute.rows.threads import thread_count
 from nodewise.errors import InputError
 
@@ -22,8 +23,8 @@ _LOCAL_SETTINGS = {
 
 
 @contextmanager
-def connect(cluster: Any) -> Iterator[Any]:
-    """A client for ``"local"``, a scheduler's address, or a client, which is left open."""
+def connect(cluster: Any, local_workers: int | None = None) -> Iterator[Any]:
+    """A client for a scheduler's address; a client, which is left open; or ``"local"``, a worker a core."""
     try:
         import distributed
     except ImportError:
@@ -32,13 +33,18 @@ def connect(cluster: Any) -> Iterator[Any]:
         ) from None
     with ExitStack() as stack:
         if cluster == "local":
-            cluster = stack.enter_context(local_cluster(max(2, thread_count())))
+            cluster = stack.enter_context(local_cluster(local_workers or max(2, thread_count())))
         if isinstance(cluster, distributed.Client):
             client = cluster
         else:
             try:
                 client = stack.enter_context(
-                    distributed.Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+                    distributed.Client(
+                        cluster,
+                        timeout=_SECONDS_TO_CONNECT,
+                        set_as_default=False,
+                        direct_to_workers=isinstance(cluster, distributed.LocalCluster),
+                    )
                 )
             except (OSError, ValueError) as error:
                 raise InputError(
@@ -60,7 +66,7 @@ def local_cluster(workers: int, memory_limit: int | str = "auto") -> Iterator[An
     import distributed
 
     with (
-        dask.config.set(_LOCAL_SETTINGS),
+        dask.config.set(_LOCAL_SETTINGS | {"distributed.worker.multiprocessing-method": start_method()}),
         tempfile.TemporaryDirectory(prefix="nodewise-") as spill,
         distributed.LocalCluster(
             n_workers=workers,

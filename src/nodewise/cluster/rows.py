@@ -53,10 +53,11 @@ class ClusterRows(Rows):
 
     def each(self, name: str, function: RowFunction, *blocks: Block) -> Partitions:
         """Like ``map``, but the function gets a whole partition, and may return anything."""
-        return self._block(self._submit(name, function, blocks), blocks)
+        return _derived(self._submit(name, function, blocks), blocks)
 
     def map(self, function: RowFunction, *blocks: Block) -> Block:
-        return self.each("map", lambda span, *parts: _local(span).map(function, *parts), *blocks)
+        block = self.each("map", lambda span, *parts: _local(span).map(function, *parts), *blocks)
+        return self._saved_if_due(block)
 
     def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
         lists = self.by_machine(lambda span, *parts: list(_local(span).collect(function, *parts)), *blocks)
@@ -109,7 +110,7 @@ class ClusterRows(Rows):
                 totals[home] = workers.submit(
                     home, "multiply", job, span, *operands, *(extra[home] for extra in extras if last)
                 )
-        return self._block(totals, [graph, block, *blocks])
+        return self._saved_if_due(_derived(totals, [graph, block, *blocks]))
 
     def require_memory(self, size: float, what: str) -> None:
         """Workers spill to disk, so too little memory makes a job slow rather than impossible."""
@@ -149,13 +150,17 @@ class ClusterRows(Rows):
             )
         return graph.tiles
 
-    def _block(self, futures: list[Any], blocks: Sequence[Block]) -> Partitions:
-        parents = [block for block in blocks if isinstance(block, Partitions)]
-        length = 1 + max((parent.chain for parent in parents), default=0)
-        if length <= LONGEST_CHAIN:
-            return Partitions(futures, length, frozenset().union(*(p.checkpoints for p in parents)))
-        futures, checkpoint = self._checkpoints.save(futures)
+    def _saved_if_due(self, block: Partitions) -> Partitions:
+        if block.chain <= LONGEST_CHAIN:
+            return block
+        futures, checkpoint = self._checkpoints.save(block.futures)
         return Partitions(futures, 0, frozenset([checkpoint]))
+
+
+def _derived(futures: list[Any], blocks: Sequence[Block]) -> Partitions:
+    parents = [block for block in blocks if isinstance(block, Partitions)]
+    length = 1 + max((parent.chain for parent in parents), default=0)
+    return Partitions(futures, length, frozenset().union(*(parent.checkpoints for parent in parents)))
 
 
 def ranks(nodes: Array) -> Array:

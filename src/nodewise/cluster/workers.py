@@ -11,7 +11,7 @@ import cloudpickle
 from distributed import KilledWorker, wait
 from distributed.comm import get_address_host
 
-from nodewise.compute.rows.threads import limited_to, thread_count
+from nodewise.compute.rows.threads import limited_to, single_threaded_blas, thread_count
 from nodewise.errors import InputError, at_terminal, is_at_terminal
 
 _LARGE_JOB = 100_000
@@ -26,7 +26,7 @@ class Job:
     def run(self, sharing: int, *arguments: Any) -> Any:
         """``sharing`` counts the workers that share this machine's cores."""
         threads = thread_count() // (1 if os.environ.get("NODEWISE_THREADS", "").isdigit() else sharing)
-        with at_terminal(self._names_flags), limited_to(max(threads, 1)):
+        with at_terminal(self._names_flags), limited_to(max(threads, 1)), single_threaded_blas:
             return pickle.loads(self.pickled)(*arguments)
 
 
