@@ -11,6 +11,7 @@ SYNTHETIC = {
     "speed.targets": ["million"],
     "speed.databases": ["million"],
     "speed.models": ["million"],
+    "speed.insight": [],
     "speed.graphml": [],
     "speed.cluster": ["local", "scaling"],
 }

@@ -115,3 +115,11 @@ def test_merging_the_unlikely_classes_keeps_the_labels_effects(monkeypatch):
     effects = merged.labels.merge(exact.labels, on="id")
     assert not effects["effect_x"].equals(effects["effect_y"])
     assert effects["effect_x"].corr(effects["effect_y"]) > 0.9
+
+
+def test_an_audit_trusts_the_zeros_of_a_number_that_is_mostly_zero():
+    rng = np.random.default_rng(0)
+    labels = some_labels(np.where(rng.random(240) < 0.3, rng.lognormal(4, 0.5, 240), 0), 100) | {7: 9000.0}
+    doubtful = nw.audit(NETWORK, nw.GivenLabels(labels, as_numbers=True)).query("doubt > 0.5")
+    assert doubtful["id"].iloc[0] == 7
+    assert len(doubtful) <= 3

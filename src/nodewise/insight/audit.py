@@ -76,7 +76,8 @@ def _of_numbers(numbers: Numbers, held_out: Array) -> Columns:
         sizes = high - low + 0.1 * np.mean(high - low) + 1e-9
         sizes *= np.quantile(np.abs(truth - value) / sizes, 0.68) + 1e-3
         offsets = truth - np.median(truth)
-        anything = _student(offsets, np.quantile(np.abs(offsets), 0.68) + 1e-3, 1)
+        # Where most labels are one value, such as 0, a narrow spread would make that value the noise.
+        anything = _student(offsets, max(np.quantile(np.abs(offsets), 0.68), truth.std()), 1)
         fits = itertools.product(_WIDTHS, _TAILS)
         doubt = _chance_of_noise((_student(truth - value, width * sizes, df), anything) for width, df in fits)
     values, lows, highs = held_out.T

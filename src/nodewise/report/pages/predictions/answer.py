@@ -55,7 +55,7 @@ def _headline(prediction: AnyPrediction, account: Account, estimate: Estimate) -
         return f"Every label is {prediction.given[:1].as_given()[0]}, so every node gets that answer"
     if prediction.question.screening.leaks.likely:
         return f"The {'ranking' if ranking else f'estimate of {estimate.shown}'} may come from a leak"
-    if ranking is not None:
+    if ranking is not None and count:
         if ranking.beats_chance is False:
             return ranking.expectation.removesuffix(".")
         verb = "is" if account.flagged == 1 else "are"
