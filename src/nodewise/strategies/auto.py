@@ -125,7 +125,7 @@ class _Choice:
             degree = self.degree[self.pool, None]
             # A node with few links is a less reliable witness for its surroundings.
             medoids = Medoids(self.at_pool, self.at_targets, (degree + 1) / (degree + 2))
-            for _ in range(min(count, _MOST_MEDOIDS)):
+            for _ in range(min(count, len(self.sought) or _MOST_MEDOIDS)):
                 medoids.take(self._pick(medoids.gains()))
             groups = self.quota.group[self.pool] * len(self.strata.sizes) + self.strata.group[self.pool]
             self.chosen = medoids.recentred(self.chosen, groups, fixed=len(self.sought))
