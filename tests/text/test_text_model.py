@@ -117,7 +117,7 @@ def test_a_model_that_cannot_be_had_is_a_clear_error(text_model, tmp_path, monke
     assert TextModel.of(True) == text_model
     for choice, message in [
         ("someone/else", r"could not be downloaded \(no route\)"),
-        (tmp_path, "has no tokenizer.json and model.onnx"),
+        (tmp_path, "lacks tokenizer.json or model.onnx"),
         ("./missing", "neither a folder nor a name"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -171,3 +171,17 @@ def test_the_flag_goes_with_or_without_a_value(text_model, tmp_path):
     for flag in (["--text-model"], ["--text-model", text_model.name]):
         result = CliRunner().invoke(main, ["suggest", str(table), *flag, "-n", "3", "-o", "-"])
         assert f"note: by words, and by meaning with {text_model.name}" in result.stderr
+
+
+def test_a_file_of_nothing_but_texts_is_a_table(text_model, tmp_path):
+    texts = [f"{text}{', too' * (at % 3)}" for at, text in enumerate(notes(40)[0].note)]
+    pd.DataFrame({"note": texts}).to_csv(tmp_path / "notes.csv", index=False)
+    network, _ = nw.read(tmp_path / "notes.csv", text_model=True)
+    assert network.features.table.note.tolist() == texts
+
+
+def test_an_explanation_has_one_row_for_a_meaning(text_model):
+    frame, topics = notes()
+    network = nw.Network(np.zeros((150, 150)), frame, text_model=True)
+    columns = nw.explain(network, dict(enumerate(topics[:20])), 100).columns.column.tolist()
+    assert [name for name in columns if "meaning" in name] == columns[:1] == ["meaning of note"]

@@ -217,12 +217,15 @@ def _suspects(network: Network, labels: Target, node: int, ties: "pd.Series[floa
 
 
 def _columns(network: Network, model: Estimator, node: int, focus: Focus) -> pd.DataFrame:
-    names: tuple[str, ...] = ()
+    names: list[str] = []
     own = nearby = np.empty(0)
     if encoded(network).names and (effects := model.predictor.column_effects(network, node)):
-        names = encoded(network).names
+        names = list(encoded(network).names)
+        for block in (block for block in encoded(network).blocks if block.text):
+            names[block.numbers.start : block.numbers.stop] = [block.name] * len(block.numbers)
         own, nearby = map(focus.lead, effects)
-    frame = _ranked({"column": list(names), "own": own, "nearby": nearby, "effect": own + nearby})
+    parts = pd.DataFrame({"column": names, "own": own, "nearby": nearby, "effect": own + nearby})
+    frame = _ranked(parts.groupby("column", sort=False, as_index=False).sum())  # a text's meaning is one row
     sizes = frame["effect"].abs()
     noticeable: pd.DataFrame = frame.loc[sizes > 1e-3 * sizes.max()]
     return noticeable.reset_index(drop=True)

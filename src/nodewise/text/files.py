@@ -39,7 +39,7 @@ class ModelFiles:
             found = _downloaded_before(name) or _in_folder(name, _download(name))
         if found is None:
             raise InputError(
-                f"The text model {name!r} has no {_TOKENIZER} and model.onnx. Choose one with ONNX weights, "
+                f"The text model {name!r} lacks {_TOKENIZER} or model.onnx. Choose one with ONNX weights, "
                 "or export it with `optimum-cli export onnx` and give that folder."
             )
         return found

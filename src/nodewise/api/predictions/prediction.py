@@ -105,6 +105,8 @@ class Prediction(ABC, Generic[Kind]):
             f"Nothing is known about {counted(prior, 'node')}: no label can be reached from there, and no "
             f"column helps. Such nodes get the {usual[self.given.kind]}."
         )
+        if not len(self.given) and self.given.phrases:
+            unknown = f"No text was found for {counted(prior, 'node')}. Such nodes get even chances."
         changes = [] if self.transfer is None else self.transfer.cautions
         return [*changes, *self.warnings, *[unknown] * bool(prior), *self._cautions()]
 

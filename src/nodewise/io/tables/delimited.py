@@ -136,6 +136,8 @@ def _separator(lines: Sequence[str], kind: str) -> str:
     if kind in ("csv", "tsv") and shares.get(best, 0) > 0:
         return best
     width, share = layout.usual_width(_rows(lines, " "))
+    if kind == "csv" and share < 0.7 and lines[0].strip().isidentifier():
+        return ","  # one column of texts under its name
     if shares.get(best, 0) >= 0.7 and not (best == "\t" and width > 1 and share > shares[best]):
         return best
     return " " if width > 1 or share < 1 else ","
