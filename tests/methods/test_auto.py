@@ -297,3 +297,15 @@ def test_a_stack_on_a_single_fold_holds_out_what_it_learnt():
     opinions = np.random.default_rng(0).standard_normal((600, 3)) - 3 * np.eye(3)[truth]
     stack = fit_stack([Prior(1.0, 1.0)], opinions[..., None], labels, np.zeros(600, int))
     assert np.mean(stack.held_out.argmax(axis=1) == truth) > 0.9
+
+
+def test_trees_find_nothing_in_random_labels_on_repeated_rows():
+    gains = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        rows = sp.csr_array(rng.random((12, 40)) < 0.2, dtype=float)[rng.integers(12, size=600)]
+        truth = (rng.random(600) < 0.3).astype(int)
+        tried = nw.classify(nw.Network(sp.csr_array((600, 600)), rows), some_labels(truth, 200)).assessment
+        errors = np.square(tried.probabilities - tried.labels.matrix).sum()
+        gains.append(1 - errors / np.square(tried.labels.mean - tried.labels.matrix).sum())
+    assert np.mean(gains) < 0.02

@@ -78,6 +78,10 @@ def fit_correction(
         if not clear_gain(losses(logits), losses(first.held_out), _STANDARD_ERRORS):
             first = Boosted(None, logits)
     gain = 1 - losses(first.held_out).sum() / losses(logits).sum()
+    if not network.is_linked:
+        # Equal rows then differ in their logits only by which of their labels were hidden, and trees read
+        # that off. So these trees only tell whether the columns deserve their own.
+        first = Boosted(None, logits)
     if columns.has_table or gain > _GAIN_FOR_OWN_TREES:
         values, start = network.rows.take(block, labels.nodes), prior.repeat(len(labels), axis=0)
         trees, held_out = _boost_some(
