@@ -52,12 +52,14 @@ def wordy():
     )
 
 
-@pytest.mark.parametrize("form", ["block updates", "one solve a fold", "primal"])
-def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form):
+@pytest.mark.parametrize("form", ["block updates", "one solve a fold", "primal", "primal, by partition"])
+def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form, monkeypatch):
     network, masked = wordy
     views, labels = all_views(network, FULL), masked.target
     views += [*matern_views(views), *diffusion_views()]
-    if form == "primal":
+    if form == "primal, by partition":
+        monkeypatch.setattr(process, "_MOST_ENTRIES_GATHERED", 0)
+    if "primal" in form:
         views = [view for view in views if isinstance(view, DenseView)]
     weights = np.random.default_rng(0).uniform(0.05, 0.5, (1, len(views) + 1))
     solution = process.solve(
@@ -65,7 +67,7 @@ def test_the_process_equals_a_dense_solve_without_the_hidden_labels(wordy, form)
         views,
         weights.repeat(4 if form == "one solve a fold" else 1, 0),
         masked,
-        dual=form != "primal",
+        dual="primal" not in form,
     )
     scores = solution.scores(network, views, labels.nodes).block(network)
     kernel = 1 + sum(w * v.kernel(network, np.arange(150))() for v, w in zip(views, weights[0], strict=False))

@@ -7,6 +7,7 @@ understood, and it is never handed to Python. An array of nodes x columns broadc
 import ast
 import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -70,7 +71,7 @@ def compute(text: str, values: Mapping[str, Any]) -> Any:
 
 
 def names_in(text: str) -> set[str]:
-    return {node.id for node in ast.walk(_parsed(text)[0]) if isinstance(node, ast.Name)}
+    return set(re.findall(r"\b[a-z_]\w*", text))
 
 
 @functools.lru_cache(1024)
@@ -78,7 +79,9 @@ def _parsed(text: str) -> tuple[ast.expr, dict[ast.AST, str]]:
     """The tree, and a key for each part that stands more than once."""
     tree = ast.parse(text, mode="eval").body
     keys: dict[ast.AST, str] = {
-        node: ast.dump(node) for node in ast.walk(tree) if isinstance(node, ast.Call | ast.BinOp)
+        node: text[node.col_offset : node.end_col_offset]
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call | ast.BinOp)
     }
     counts = Counter(keys.values())
     return tree, {node: key for node, key in keys.items() if counts[key] > 1}

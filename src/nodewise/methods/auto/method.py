@@ -32,7 +32,10 @@ from nodewise.views.kernels.view import DenseView, View, matern_views
 
 
 def all_views(network: Network, resolution: Resolution) -> list[View]:
-    return [*feature_views(network, resolution), *link_views(network.bare, resolution)]
+    of_features = feature_views(network, resolution)
+    # In a large network the eigenvectors are the dearest views, and beside features the least telling.
+    width = resolution.rank // 2 if of_features and resolution.half_precision else resolution.rank
+    return [*of_features, *link_views(network.bare, resolution, width)]
 
 
 @dataclass(frozen=True)

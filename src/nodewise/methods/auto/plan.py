@@ -10,9 +10,10 @@ from nodewise.validation.splitters import ENOUGH_TESTED
 from nodewise.views.kernels.steps import Resolution
 
 _ENTRIES_A_BLOCK = 32_000_000
-_FEWEST_NODES_HALVED = 750_000
-_FOLDS, _MOST_FOLDS = 10, 50
+_FEWEST_NODES_HALVED = 150_000
+_FEWEST_FOLDS, _FOLDS, _MOST_FOLDS = 4, 10, 50
 _FEW_LABELS, _FEW_ENTRIES = 300, 300_000
+_MANY_LABELS, _MANY_ENTRIES = 1000, 500_000
 _MOST_LABELS_REWEIGHED = 1000
 _MOST_LABELS_IN_DUAL, _MOST_LABELS_WITHOUT_FEATURES = 2500, 4000
 _ENTRIES_TO_DIFFUSE = 250_000_000
@@ -20,6 +21,7 @@ _MOST_LINKS_EMBEDDED = 2_000_000
 _FEWEST_LABELS_FOR_TREES, _FEWEST_BESIDE_LINKS = 80, 300
 _MOST_LABELS_A_COMMUNITY = 15
 _MOST_COLUMNS_FOR_TREES = 32
+_FEWEST_NODES_FRUGAL, _TREES_TIMES_NODES = 50_000, 150_000_000
 _MOST_STEPS, _ENTRIES_TO_PROPAGATE = 300, 1_500_000_000
 
 
@@ -41,6 +43,9 @@ class Plan:
     communities: bool
     """Whether the labels are so few that the shape of the network may say more than they do."""
     trees: bool
+    frugal: bool
+    """Whether there are so many nodes for each label that trees must earn the time to apply them."""
+    most_trees: int
     most_steps: int
     """Of label propagation."""
 
@@ -56,6 +61,8 @@ class Plan:
         folds = int(np.clip(labels * at_once // ENOUGH_TESTED, max(3, at_once), _FOLDS))
         if labels <= _FEW_LABELS and at_once == _FOLDS:  # more cost little, and leave the seed less to say
             folds = at_once = int(np.clip(_FEW_ENTRIES // (nodes * max(columns, 1)), _FOLDS, _MOST_FOLDS))
+        elif labels >= _MANY_LABELS and nodes * columns > _MANY_ENTRIES and at_once > _FEWEST_FOLDS:
+            folds = at_once = _FEWEST_FOLDS  # a quarter of so many labels makes little difference
         enough = _FEWEST_BESIDE_LINKS if links else _FEWEST_LABELS_FOR_TREES
         diffusion = dual and not classes and links > 0 and (links + 5 * nodes) * labels <= _ENTRIES_TO_DIFFUSE
         return Plan(
@@ -71,6 +78,8 @@ class Plan:
             and 0 < links <= _MOST_LINKS_EMBEDDED,
             trees=labels * at_once / folds >= enough and columns <= _MOST_COLUMNS_FOR_TREES,
             communities=labels <= _MOST_LABELS_A_COMMUNITY * max(columns, 5),
+            frugal=nodes >= max(_FEWEST_NODES_FRUGAL, 10 * labels),
+            most_trees=_TREES_TIMES_NODES // nodes,
             most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),
         )
 
@@ -84,5 +93,5 @@ class Plan:
 
 
 def resolution_for(nodes: int) -> Resolution:
-    rank = int(np.clip(_ENTRIES_A_BLOCK // nodes // 16 * 16, 16, 128))
+    rank = int(np.clip(16 * round(2 * (1e6 / nodes) ** 0.4 - 0.1), 16, 128))  # 32 at a million
     return Resolution(rank, half_precision=nodes >= _FEWEST_NODES_HALVED)

@@ -1,21 +1,23 @@
 """The Gaussian process: ridge regression of the target's matrix on the weighted views."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack
+from scipy.linalg import cho_solve, lapack
 
 from nodewise.compute.rows.partitions import within
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array
-from nodewise.data import Network
+from nodewise.data import Network, Target
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.terms import Term, remembered, sum_of
 from nodewise.views.kernels.steps import Step
 from nodewise.views.kernels.view import DenseView, SharedNeighbours, SparseView, View, gram, kernels_of
 
 NOISE_FLOOR = 1e-3
+_MOST_ENTRIES_GATHERED = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,26 +135,31 @@ def _in_primal(network: Network, views: list[View], weights: Array, masked: Mask
         [view.scale * r for view, r in zip(dense, roots, strict=True)],
     )
 
-    def moments(span: range, *parts: Array) -> Array:
-        here = within(labels.nodes, span)
-        nodes = labels.nodes[here] - span.start
-        design = [
-            (part[nodes] - mean) * scale for part, mean, scale in zip(parts, means, scales, strict=True)
-        ]
-        design.append(np.ones((len(nodes), 1), np.float32))
-        joined = np.hstack([*design, labels[here].matrix])
-        width = joined.shape[1] - labels.width
-        subsets = [joined, *(joined[gone] for gone in hidden[here].T)]
-        return np.array([(subset.T @ subset)[:width] for subset in subsets], np.float64)
+    def joined(some: Target, parts: Iterable[Array]) -> Array:
+        design = [(part - mean) * scale for part, mean, scale in zip(parts, means, scales, strict=True)]
+        return np.hstack([*design, np.ones((len(some), 1), np.float32), some.matrix])
 
-    everything, *of_hidden = network.rows.sum(moments, *(view.step.block(network) for view in dense))
-    width = len(everything)
-    rounding = 1e-6 * np.trace(everything)  # of sums in float32
-    ridge = (weights[-1] + NOISE_FLOOR + rounding) * np.eye(width)
-    seen = [everything - part for part in of_hidden]
-    for sums, prior in zip(seen, masked.priors, strict=True):
-        sums[-1, width:] += ridge[-1, -1] * prior  # the intercept shrinks to the prior
-    solved = np.stack([cho_solve(cho_factor(s[:, :width] + ridge), s[:, width:]) for s in seen], axis=1)
+    def moments(span: range, *parts: Array) -> Array:
+        some = labels[here := within(labels.nodes, span)]
+        rows = joined(some, (part[some.nodes - span.start] for part in parts))
+        return np.array([gram(subset.T) for subset in (rows, *(rows[gone] for gone in hidden[here].T))])
+
+    blocks, width = [view.step.block(network) for view in dense], sum(map(len, means)) + 1
+    if gathered := len(labels) * width <= _MOST_ENTRIES_GATHERED:
+        rows = joined(labels, (network.rows.take(block, labels.nodes) for block in blocks))
+        everything = gram(rows.T)
+    else:
+        everything, *of_hidden = network.rows.sum(moments, *blocks)
+    ridge = weights[-1] + NOISE_FLOOR + 1e-6 * np.trace(everything[:width])  # the last for rounding
+
+    def of_fold(fold: int) -> Array:
+        sums = (everything - (gram(rows[hidden[:, fold]].T) if gathered else of_hidden[fold]))[:width]
+        sums[-1, width:] += ridge * masked.priors[fold]  # the intercept shrinks to the prior
+        sums[range(width), range(width)] += ridge
+        found: Array = cho_solve((_cholesky(sums[:, :width]), True), sums[:, width:], check_finite=False)
+        return found
+
+    solved = np.stack(list(in_parallel(of_fold, range(len(masked)))), axis=1)
     *pieces, intercept = np.split(
         solved.astype(np.float32), np.cumsum([len(mean) for mean in means], dtype=int)
     )

@@ -45,15 +45,16 @@ class SpectralEmbedding(Operation):
         mean_degree = float(rows.sum(lambda _, d: d.sum(dtype=np.float64), degree)) / len(network)
         power = -0.5 * self.normalised
         scale = rows.map(lambda _, d: (d + mean_degree) ** power, degree)
-        basis = rows.map(lambda span: random_signs(span, width, seed=2))
+        # What is held between steps is the basis times the scale, so that a step takes one pass.
+        held = rows.map(lambda span, s: scale_rows(random_signs(span, width, seed=2), s), scale)
         for stage, steps in enumerate(self.schedule):
             if stage:
-                whiten = whitener(rows.sum(lambda _, x: (x.T @ x).astype(np.float64), basis))
-                basis = rows.map(lambda _, x, whiten=whiten: x @ whiten, basis)
+                gram = rows.sum(lambda _, x, s: (x.T @ scale_rows(x, s**-2)).astype(np.float64), held, scale)
+                whiten = whitener(gram)
+                held = rows.map(lambda _, x, whiten=whiten: x @ whiten, held)
             for _ in range(steps):
-                basis = rows.map(lambda _, x, s: scale_rows(x, s), basis, scale)
-                basis = network.relation().multiply(rows, basis, lambda _, x, s: scale_rows(x, s), scale)
-        return rows.map(lambda _, x: unit_rows(x), basis)
+                held = network.relation().multiply(rows, held, lambda _, x, s: scale_rows(x, s * s), scale)
+        return rows.map(lambda _, x: unit_rows(x), held)
 
 
 @dataclass(frozen=True)
@@ -136,8 +137,8 @@ def structural_role(network: Network, rank: int) -> Step:
     return role
 
 
-def _views(network: Network, resolution: Resolution) -> Iterator[View]:
-    work, width = Workspace(network), min(resolution.rank, _MOST_EIGENVECTORS)
+def _views(network: Network, resolution: Resolution, eigenvectors: int) -> Iterator[View]:
+    work, width = Workspace(network), int(np.clip(eigenvectors, 16, _MOST_EIGENVECTORS))
     if network.edge_count:
         yield SharedNeighbours("shared neighbours", Family.LINKS, is_layout=True)
     for name, embedding, likeness in (
@@ -155,7 +156,7 @@ def _views(network: Network, resolution: Resolution) -> Iterator[View]:
 
 
 @per_network
-def link_views(network: Network, resolution: Resolution) -> list[View]:
+def link_views(network: Network, resolution: Resolution, eigenvectors: int) -> list[View]:
     if not network.is_linked or network.times is not None:  # these views would let a node see later ones
         return []
-    return list(track(_views(network, resolution), "Reading the links", 5))
+    return list(track(_views(network, resolution, eigenvectors), "Reading the links", 5))

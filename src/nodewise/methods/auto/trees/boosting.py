@@ -1,6 +1,6 @@
 """Gradient boosting: one booster a fold, grown side by side until their joint held-out loss stops falling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,10 @@ class Boosters:
 
     def __len__(self) -> int:
         return sum(len(trees.columns) for trees in self.members)
+
+    def at_most(self, trees: int) -> "Boosters":
+        """With as many of the last members as that allows, and at least one."""
+        return replace(self, members=self.members[-max(1, trees * len(self.members) // len(self)) :])
 
     def __call__(self, values: Array) -> Array:
         """What to add to the starting logits: the members' mean."""

@@ -40,7 +40,11 @@ def tree_columns(network: Network, rank: int) -> Columns | None:
     """Those that use no label."""
     features = encoded(network)
     blocks = [block for block in features.blocks if block.numbers]
-    narrow = [block for block in blocks if len(block.numbers) <= rank // 2 or block.role != Role.VECTOR]
+    narrow = [
+        block
+        for block in blocks
+        if len(block.numbers) <= min(rank // 2, _MOST_ROTATED) or block.role != Role.VECTOR
+    ]
     spread = [numbers_of(network, block) for block in narrow if not block.path]
     columns = [formula(_GAPS_LOWEST, x=numbers_of(network, block)) for block in narrow]
     columns += _rotated(network, spread[0], rank) if spread else []

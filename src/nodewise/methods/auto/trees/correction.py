@@ -21,7 +21,8 @@ _MOST_CORRECTED, _MOST_LABELS = 20_000, 200_000
 _ON_RESIDUALS = Growth(
     0.15, 10, 32, share_of_columns=0.3, ridge=10.0, trees_a_round=3, most_rounds=100, cuts_tried=32
 )
-_GAIN_FOR_OWN_TREES = 0.03
+_LEAST_WEIGHT, _LEAST_GAIN_IF_FRUGAL = 0.1, 0.015
+_GAIN_FOR_OWN_TREES = 0.06
 """The share of the loss that correcting must remove, before trees of their own are worth their time."""
 
 
@@ -82,23 +83,27 @@ def fit_correction(
         # Equal rows then differ in their logits only by which of their labels were hidden, and trees read
         # that off. So these trees only tell whether the columns deserve their own.
         first = Boosted(None, logits)
-    if columns.has_table or gain > _GAIN_FOR_OWN_TREES:
+    # Where applying trees costs more than growing them, links that have left nothing to correct are enough.
+    hopeless = plan.frugal and network.edge_count and not first.boosters
+    if (columns.has_table and not hopeless) or gain > _GAIN_FOR_OWN_TREES:
         values, start = network.rows.take(block, labels.nodes), prior.repeat(len(labels), axis=0)
         trees, held_out = _boost_some(
             values, columns.categories, start, labels, 5, _MOST_LABELS, _from_scratch(len(labels)), seed
         )
         if trees:
             second = Boosted(trees, held_out[np.searchsorted(labels.nodes, probed.nodes)])
-    if not second.boosters:
-        alone = Correction(columns.step, first.boosters, None, prior, np.array([1, 0], np.float32))
-        return alone if first.boosters else None, first.held_out
-    parts = np.stack([logits, first.held_out - logits, second.held_out - logits], axis=-1)
-    priors = [Prior(1.0, 1e-4), Prior(0.5, 0.3), Prior(0.5, 0.3)]
-    blend = fit_stack(priors, parts, probed, masked.probe_folds)
-    gap = float(np.quantile(np.abs(parts[..., 2]), 0.995)) if isinstance(labels, Numbers) else np.inf
-    return Correction(
-        columns.step, first.boosters, second.boosters, prior, blend.weights[1:], gap
-    ), blend.held_out
+    if second.boosters:
+        parts = np.stack([logits, first.held_out - logits, second.held_out - logits], axis=-1)
+        priors = [Prior(1.0, 1e-4), Prior(0.5, 0.3), Prior(0.5, 0.3)]
+        weights, held_out = fit_stack(priors, parts, probed, masked.probe_folds)
+        if weights[2] >= _LEAST_WEIGHT:
+            gap = float(np.quantile(np.abs(parts[..., 2]), 0.995)) if isinstance(labels, Numbers) else np.inf
+            both = (trees and trees.at_most(plan.most_trees) for trees in (first.boosters, second.boosters))
+            return Correction(columns.step, next(both), next(both), prior, weights[1:], gap), held_out
+    if not first.boosters or (plan.frugal and gain < _LEAST_GAIN_IF_FRUGAL):
+        return None, logits
+    alone = first.boosters.at_most(plan.most_trees)
+    return Correction(columns.step, alone, None, prior, np.array([1, 0], np.float32)), first.held_out
 
 
 def _from_scratch(labels: int) -> Growth:
