@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import nodewise as nw
+from nodewise.api.answering import updated
 from nodewise.compute import memory
 from nodewise.data import Labels
 from nodewise.data.targets.losses import Multinomial
@@ -188,7 +189,13 @@ def test_many_classes():
         {"matern_kernels": True, "diffusion_kernels": True},
         {"fine_embedding": True},
         {"folds": 3, "folds_at_once": 1},
-        {"resolution": Resolution(32, True), "dual": False, "weights_by_fold": False, "folds_at_once": 2},
+        {
+            "resolution": Resolution(32, True),
+            "dual": False,
+            "weights_by_fold": False,
+            "folds": 4,
+            "folds_at_once": 2,
+        },
     ],
     ids=str,
 )
@@ -311,3 +318,20 @@ def test_trees_find_nothing_in_random_labels_on_repeated_rows():
         errors = np.square(tried.probabilities - tried.labels.matrix).sum()
         gains.append(1 - errors / np.square(tried.labels.mean - tried.labels.matrix).sum())
     assert np.mean(gains) < 0.02
+
+
+@pytest.mark.parametrize("job", [nw.classify, nw.regress])
+def test_a_few_more_labels_update_a_fit_and_many_call_for_a_new_one(job):
+    adjacency, features, truth = planted(nodes=900, alike=0.7)
+    values = truth if job is nw.classify else truth + features[:, 5] / 3
+    network = nw.Network(adjacency, features)
+    earlier, whole, later = (job(network, some_labels(values, count)) for count in (150, 165, 200))
+    quick = updated(earlier, network, whole.given)
+    stale, fresh = (
+        np.abs(each.answers.values - whole.answers.values)[:, 0].mean() for each in (earlier, quick)
+    )
+    assert fresh < 0.7 * stale
+    assert quick.is_for(network, whole.given)
+    assert quick.assessment.interval == pytest.approx(whole.assessment.interval, abs=0.05)
+    assert updated(quick, network, later.given) is None
+    assert updated(whole, network, earlier.given) is None

@@ -13,6 +13,7 @@ from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import Labels, LabelsLike, Network, Numbers, Tags, Target
+from nodewise.data.targets.alike import merged
 from nodewise.errors import InputError, option
 from nodewise.methods.base import Method
 from nodewise.methods.model import Answers, Estimator, Source
@@ -106,6 +107,38 @@ def concluded(
         return TagPrediction(*made, answers, of_tags)
     assert isinstance(tested.labels, Numbers)
     return NumberPrediction(*made, answers, NumberAssessment.of(tested.labels, *held_out), coverage or 0.9)
+
+
+def updated(prediction: Prediction[Any], network: Network, target: Target) -> Prediction[Any] | None:
+    """A quick refit, if ``target`` only adds a few labels to the prediction's. The screening stays."""
+    earlier, question = prediction.estimator.target, prediction.question
+    if network is not prediction.network or prediction.transfer or type(target) is not type(earlier):
+        return None
+    alike = (
+        getattr(target, "classes", np.empty(0)).tolist() == getattr(earlier, "classes", np.empty(0)).tolist()
+    )
+    if (
+        not (alike and len(earlier) and target.phrases == earlier.phrases)
+        or network.group
+        or network.times is not None
+    ):
+        return None
+    labels, places = merged(earlier, target)
+    if not len(labels) == len(target) > np.sum(places >= 0) == len(earlier):
+        return None
+    if (
+        estimator := prediction.estimator.updated(question.network, labels, places, prediction.answers.values)
+    ) is None:
+        return None
+    question = replace(question, screening=replace(question.screening, labels=labels))
+    answers, tested = (
+        estimator.predict(question.network),
+        Tested(labels, estimator.held_out(question.network)),
+    )
+    return replace(
+        concluded(network, question, prediction.method, estimator, answers, tested, None, None),
+        seed=prediction.seed,
+    )
 
 
 def reused(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nodewise.api.answering import updated
 from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
@@ -84,7 +85,8 @@ def suggest(
         classes: as for ``classify``. With a text model, the first picks are typical of each class, and
             later ones look for the classes that have no label yet.
         positive: a class or tag to find more of.
-        prediction: what ``classify`` or ``regress`` made of these labels, to save fitting again.
+        prediction: what ``classify`` or ``regress`` made of these labels, or of all but the latest few, to
+            save fitting again.
     """
     chooser, given = resolve_strategy(strategy), _given(network, labels, classes, prediction)
     uniform = isinstance(chooser, Random)
@@ -102,7 +104,7 @@ def suggest(
     drawn = rng.choice(len(allowed), int(np.ceil(check * n - 1e-9)), replace=False)
     nodes, reasons = allowed[drawn], [_CHECK_REASON] * len(drawn)
     if n > len(drawn):
-        fitted = None
+        fitted, prediction = None, prediction and (updated(prediction, network, given) or prediction)
         if (
             prediction is not None
             and prediction.method == "auto"

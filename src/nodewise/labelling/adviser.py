@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 import nodewise as nw
-from nodewise.api.answering import answer
+from nodewise.api.answering import answer, updated
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Origin, Tags, Target
@@ -94,7 +94,7 @@ class Adviser:
         return findings.doubts_of(prediction, audit)
 
     def download(self, labels: Target, name: str) -> bytes:
-        return prediction_file(self._fit(labels), name)
+        return prediction_file(self._predict(labels), name)  # a whole fit, as classify would make
 
     def _can_guess(self, labels: Target) -> bool:
         """From labels that differ or, with a text model, from the names of the listed classes."""
@@ -105,8 +105,11 @@ class Adviser:
         last = self._fitted_to
         same = last is not None and last.equals(labels) and np.array_equal(last.origins, labels.origins)
         if self._prediction is None or not same:
-            self._prediction = None  # its memory is free before the next is made
-            self._prediction, self._fitted_to = self._predict(labels), labels
+            earlier, self._prediction = self._prediction, None
+            if earlier is not None and last is not None and self._positive(last) == self._positive(labels):
+                self._prediction = cast(findings.AnyPrediction | None, updated(earlier, self.network, labels))
+            del earlier  # its memory is free before the next is made
+            self._prediction, self._fitted_to = self._prediction or self._predict(labels), labels
         return self._prediction
 
     def _predict(self, labels: Target) -> findings.AnyPrediction:

@@ -34,6 +34,13 @@ class Predictor(ABC):
     def predict(self, network: Network) -> Block:
         """Every node's scores, finite. Larger is likelier, and rows are on a common scale."""
 
+    def updated(self, network: Network, target: Target, places: Array, held_out: Array) -> "Predictor | None":
+        """A quick stand-in for a fit to a few more labels, if it has one.
+
+        ``places`` has each label's position among the earlier ones, or -1.
+        """
+        return None
+
     def as_steps(self, network: Network) -> Step | None:
         """``predict`` as general steps that apply to other networks too, if it can be put so."""
         return None

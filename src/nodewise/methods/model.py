@@ -1,7 +1,7 @@
 """A fitted model: what a method learnt, with the calibration that turns its scores into answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple, cast
 
@@ -97,6 +97,15 @@ class Estimator:
         return Estimator(
             target, network.mask, linking, predictor, calibration, method.uses_links, method.uses_features
         )
+
+    def updated(self, network: Network, target: Target, places: Array, answers: Block) -> "Estimator | None":
+        """See ``Predictor.updated``. Its ``answers`` so far are a fair test of the new labels."""
+        held_out, new = self.predictor.held_out[places], places < 0
+        held_out[new] = (
+            np.nan if isinstance(target, Numbers) else network.rows.take(answers, target.nodes[new])
+        )
+        predictor = self.predictor.updated(self.seen(network), target, places, held_out)
+        return None if predictor is None else replace(self, target=target, predictor=predictor)
 
     def seen(self, network: Network) -> Network:
         """The network as the predictor takes it."""

@@ -28,6 +28,8 @@ from nodewise.views.kernels.operations import formula
 from nodewise.views.kernels.steps import Step, Workspace
 from nodewise.views.kernels.view import Family, View
 
+_MOST_SHARE_SINCE_FIT = 0.15
+
 
 class Process(NamedTuple):
     views: list[View]
@@ -50,6 +52,7 @@ class AutoPredictor(Predictor):
     correction: Correction | None
     held_out: Array
     hedge: float = 0.0
+    labels_since_fit: int = 0
 
     @property
     def parameters(self) -> Setting:  # type: ignore[override]
@@ -108,6 +111,20 @@ class AutoPredictor(Predictor):
         )
         return np.vstack(
             [self._probe(network, masked) for masked in track(asked, "Hiding labels", len(batches))]
+        )
+
+    def updated(self, network: Network, target: Target, places: Array, held_out: Array) -> Predictor | None:
+        """The process is solved again. The weights and the trees stay, as few labels hardly move them."""
+        since = self.labels_since_fit + len(target) - len(self.target)
+        if since > _MOST_SHARE_SINCE_FIT * len(target):
+            return None
+        views, weights, _ = self.process
+        with single_threaded_blas:
+            solution = solve(network, views, weights[None], MaskedTarget.whole(target), self.plan.dual)
+        folds = Folds(*(mask[places] & (places[:, None] >= 0) for mask in self.folds))
+        process = Process(views, weights, solution)
+        return replace(
+            self, target=target, folds=folds, process=process, held_out=held_out, labels_since_fit=since
         )
 
     def for_fewer(self, merged: Labels) -> Predictor | None:
