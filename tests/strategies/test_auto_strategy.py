@@ -98,7 +98,7 @@ def test_variance_reduction_equals_the_dense_posterior():
     np.testing.assert_allclose(design.gains(), [remaining(2, 7) - remaining(2, 7, c) for c in range(12)])
 
 
-def test_a_first_batch_covers_every_quartile_of_degree():
+def test_a_first_batch_covers_classes_that_follow_degree():
     """The weights of a Chung-Lu graph are the classes, so hubs alone would all be of one."""
     rng, truth = np.random.default_rng(0), np.arange(800) % 4
     weights = 2.5**truth

@@ -55,7 +55,7 @@ class _Choice:
         self.quota = Quota(components(network.bare), self.labels.nodes, owed_to, request.count)
         # Hubs are the best witnesses, but where class follows degree they are all of one class.
         owed_to = owed_to[: None if len(self.labels) < _LABELS_TO_LEARN_FROM else 0]
-        self.strata = Quota(degree_strata(self.degree), self.labels.nodes, owed_to, request.count)
+        self.strata = Quota(degree_strata(self.degree), self.labels.nodes, owed_to, request.count, exact=True)
         self.sought = self._unlabelled_classes()
         self.pool, self.targets = self._pool(), sample_of(network, _TARGETS)
         locate = _space(network, self.fit)

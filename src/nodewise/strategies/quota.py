@@ -4,11 +4,11 @@ import numpy as np
 
 from nodewise.compute.types import Array
 
-_STRATA = 4
+_STRATA = 5
 
 
 def degree_strata(degree: Array) -> Array:
-    """Each node's quartile. Nodes of one degree stay together."""
+    """Each node's quintile. Nodes of one degree stay together."""
     cuts = np.unique(np.quantile(degree, np.arange(1, _STRATA) / _STRATA, method="lower"))
     return np.searchsorted(cuts, degree)
 
@@ -16,13 +16,16 @@ def degree_strata(degree: Array) -> Array:
 class Quota:
     """Keeps the last picks of a batch for groups that would otherwise fall short.
 
-    A group is owed its share of all labels, old and new, rounded down.
+    A group is owed its share of all labels, old and new: rounded down or, if ``exact``, so that they add up.
     """
 
-    def __init__(self, group: Array, labelled: Array, candidates: Array, count: int) -> None:
+    def __init__(
+        self, group: Array, labelled: Array, candidates: Array, count: int, exact: bool = False
+    ) -> None:
         self.group, self.left = group, count
         self.sizes = np.bincount(group)
-        share = self.sizes * (len(labelled) + count) // len(group)
+        due = self.sizes * (len(labelled) + count) / len(group)
+        share = (np.diff(np.floor(due.cumsum() + 0.5), prepend=0) if exact else due).astype(np.int64)
         have, on_offer = (np.bincount(group[nodes], minlength=len(share)) for nodes in (labelled, candidates))
         self.owed = np.clip(share - have, 0, on_offer)
         self._debt = int(self.owed.sum())
