@@ -21,6 +21,7 @@ REAL = {
     "speed.targets": ["plain_tables", "blogcatalog"],
     "speed.databases": ["featuretools", "graphsage"],
     "speed.models": ["node2vec"],
+    "speed.text": [],
     "speed.libraries": [],
 }
 

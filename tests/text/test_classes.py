@@ -12,6 +12,7 @@ from topics import WORDS, notes
 
 import nodewise as nw
 from nodewise.cli.main import main
+from nodewise.data import Labels
 from nodewise.data.targets.phrases import phrases_of
 from nodewise.errors import InputError
 from nodewise.io.class_list import read_classes
@@ -185,3 +186,8 @@ def test_suggest_looks_for_a_rare_class_that_has_no_label(text_model, caplog):
     assert nw.suggest(network, 4, labels, classes=[*NAMES, "sport"])[0] >= 297
     assert max(nw.suggest(network, 2, classes=[*NAMES, "sport"], positive="sport")) >= 297
     assert not caplog.text
+
+
+def test_names_that_were_not_asked_for_wait_for_a_label(network):
+    nothing = Labels.of(network, dict(enumerate(TOPICS)))[:0]
+    assert nw.suggest(network, 5, nothing) == nw.suggest(network, 5)

@@ -34,7 +34,9 @@ class Names(Evidence):
     def of(network: Network, target: Target) -> "Names | None":
         if not (isinstance(target, Labels | Tags) and has_meaning(network)):
             return None
-        if not any(phrases := phrases_of(target.classes, target.phrases)):
+        if not (len(target) or target.phrases) or not any(
+            phrases := phrases_of(target.classes, target.phrases)
+        ):
             return None
         scores = name_scores(network, phrases, resolution_for(len(network)).rank)
         return Names(scores, _EMPTY_IF_DESCRIBED if target.phrases else _EMPTY_OTHERWISE)
