@@ -78,8 +78,8 @@ class Case:
             "x": masked.probe(rows, self.work[step]),
             "degree": rows.take(degrees(self.network), masked.probe_nodes),
         }
-        opinion: Array = compute(expert.opinion, values | self._priors(masked.priors[masked.probe_folds]))
-        return opinion
+        opinion = compute(expert.opinion, values | self._priors(masked.priors[masked.probe_folds]))
+        return np.broadcast_to(opinion, (len(masked.probe_nodes), masked.target.width))
 
     def ask(self, text: str, evidence: Evidence, **values: Any) -> Step:
         """A formula of what opinions may name, and of ``values``, for every node."""

@@ -118,8 +118,16 @@ def _of_tags(network: Network, plan: Plan) -> Iterator[Expert]:
     yield Expert("process", Scores(), Prior(1.0, 0.3), log_odds_ratio(BEYOND_PRIOR), shown_to_trees=True)
     yield Expert("process, linear", Scores(), Prior(0.5, 1.0), BEYOND_PRIOR, shown_to_trees=True)
     yield Expert("prior", Scores(), Prior(1.0, 0.1), PRIOR_LOGITS)
+    yield Expert("process, squared", Scores(), Prior(0.0, 4.0), "square(x - prior)")
+    yield Expert("offset", Scores(), Prior(0.0, 0.5), "1 + 0 * prior")
+    yield Expert("number of tags", Scores(), Prior(0.0, 0.5), "sum(x - prior)")
     if not network.is_linked:
         return
+    yield Expert("degree", Scores(), Prior(0.0, 0.2), "log1p(degree) - 2")
+    if not plan.frugal:
+        spread = LabelResiduals(Diffusion(0.8, 6, own=False))
+        yield Expert("propagation", spread, Prior(0.0, 0.3), log_odds_ratio(WEIGHTED_LABEL))
+        yield Expert("propagation, linear", spread, Prior(0.0, 2.0), WEIGHTED_LABEL)
     yield Expert("neighbours", NeighbourBeliefs(), Prior(0.1, 0.3), log_odds_ratio(), shown_to_trees=True)
     yield Expert("two steps", NeighbourBeliefs(2), Prior(0.0, 0.3), log_odds_ratio(), shown_to_trees=True)
     for relation in [MAIN, *_other_relations(network)]:
