@@ -1,5 +1,7 @@
 """``classify`` and its kernels beside their peers. Name parts to run only those."""
 
+import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -14,7 +16,8 @@ from scipy.stats import gmean
 import nodewise as nw
 from benchmarks.data.graphs import graph, synthetic
 from benchmarks.harness import data_folder, isolated, print_table, run_parts, timed
-from nodewise.compute.rows.product import aligned_empty, product
+from nodewise.compute.rows.disk import aligned_empty
+from nodewise.compute.rows.product import product
 
 MILLION = 1_000_000
 
@@ -76,8 +79,6 @@ def _ours_at_scale(nodes):
     labelled = data.splits["few"][0]
     labels = data.labels(np.flatnonzero(labelled))
     network, building = timed(lambda: nw.Network(data.adjacency, data.features))
-    if nodes > MILLION:
-        data.adjacency = data.features = None  # the network has its own copy
     answers, classifying = timed(lambda: nw.classify(network, labels).labels)
     return building + classifying, percent(answers, data, labelled)
 
@@ -99,9 +100,33 @@ def million():
     print_table([row("1M nodes", "GCN, 2 epochs timed x 100", theirs, ours, **more)])
 
 
-def ten_million():
-    (seconds, accuracy), peak = isolated(_ours_at_scale, 10 * MILLION)
-    print_table([{"work": "10M nodes, 100M edges", "s": seconds, "GB": peak, "%": accuracy}])
+def ten_million(nodes=10 * MILLION, limit="8GB"):
+    """In memory, and within 8 GB. The network is made beforehand, so that only classifying it counts."""
+    rows = []
+    with tempfile.NamedTemporaryFile() as file:
+        isolated(_save_synthetic, nodes, file.name)
+        for memory in ("", limit):
+            (seconds, accuracy), peak = isolated(_ours_within, file.name, memory)
+            rows.append({"NODEWISE_MEMORY": memory or "unset", "s": seconds, "GB": peak, "%": accuracy})
+    print_table([row | {"times the first": row["s"] / rows[0]["s"]} for row in rows])
+
+
+def _save_synthetic(nodes, path):
+    with Path(path).open("wb") as file:
+        pickle.dump(synthetic(nodes), file, protocol=5)
+
+
+def _ours_within(path, memory):
+    os.environ["NODEWISE_MEMORY"] = memory
+    warm_up()
+    with Path(path).open("rb") as file:
+        data = pickle.load(file)
+    labelled = data.splits["few"][0]
+    labels = data.labels(np.flatnonzero(labelled))
+    network, building = timed(data.network)
+    data.adjacency = data.features = None  # the network has its own copy
+    answers, classifying = timed(lambda: nw.classify(network, labels).labels)
+    return building + classifying, percent(answers, data, labelled)
 
 
 def kernels():

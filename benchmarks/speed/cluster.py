@@ -17,9 +17,9 @@ import scipy.sparse as sp
 import nodewise as nw
 from benchmarks.data.graphs import synthetic
 from benchmarks.harness import isolated, print_table, run_parts, timed
-from nodewise.cluster.connection import connect, local_cluster
+from nodewise.cluster.connection import connect
 
-SIZES, WORKERS = (250_000, 1_000_000), (2, 4)
+SIZES, WORKERS = (200_000, 1_000_000), (2, 4)
 
 
 def save(nodes, folder):
@@ -93,7 +93,7 @@ def measure(folder, workers):
     def peak():
         return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024e-9
 
-    with local_cluster(workers) as cluster, connect(cluster) as client, watched_scratch(folder) as scratch:
+    with connect("local", workers) as client, watched_scratch(folder) as scratch:
 
         def run():
             files = folder / "edges.parquet", folder / "nodes.parquet"
@@ -104,7 +104,7 @@ def measure(folder, workers):
         seconds = timed(run)[1]
         moved = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
         return {
-            "tasks": cluster.scheduler.n_tasks,
+            "tasks": client.cluster.scheduler.n_tasks,
             "GB between workers": sum(moved.values()) / 1e9,
             "s": seconds,
             "peak GB, a worker": max(client.run(peak).values()),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from nodewise.cluster.connection import connect, local_cluster
+from nodewise.cluster.connection import connect
 
 # Set before any worker starts. An S3 client must never look for credentials or a region on the network.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -16,7 +16,7 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 @pytest.fixture(scope="package")
 def client():
-    with local_cluster(2) as cluster, connect(cluster.scheduler_address) as client:
+    with connect("local", 2) as client:
         yield client
 
 

@@ -12,6 +12,7 @@ from nodewise.errors import InputError
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_FOR_A_WORKER = 60
+_SECONDS_A_BATCH = 0.0005
 _MUST_MATCH = ("nodewise", "distributed", "numpy", "pandas")
 _LOCAL_SETTINGS = {
     # Dask's own value makes every temporary array cost fresh pages.
@@ -32,7 +33,7 @@ def connect(cluster: Any, local_workers: int | None = None) -> Iterator[Any]:
             "Running on a cluster needs Dask. Install nodewise with its `cluster` extra."
         ) from None
     with ExitStack() as stack:
-        if cluster == "local":
+        if is_ours := cluster == "local":
             cluster = stack.enter_context(local_cluster(local_workers or max(2, thread_count())))
         if isinstance(cluster, distributed.Client):
             client = cluster
@@ -56,6 +57,8 @@ def connect(cluster: Any, local_workers: int | None = None) -> Iterator[Any]:
         except TimeoutError:
             raise InputError("The Dask scheduler has no workers. Start some with `dask worker`.") from None
         _check_versions(client)
+        if is_ours:
+            _send_at_once(client)
         yield client
 
 
@@ -80,6 +83,18 @@ def local_cluster(workers: int, memory_limit: int | str = "auto") -> Iterator[An
         ) as cluster,
     ):
         yield cluster
+
+
+def _send_at_once(client: Any) -> None:
+    """Dask holds messages back for up to 10 ms to batch them. Here each step waits for the one before."""
+
+    def on_scheduler(dask_scheduler: Any) -> None:
+        for stream in (*dask_scheduler.client_comms.values(), *dask_scheduler.stream_comms.values()):
+            stream.interval = _SECONDS_A_BATCH
+
+    client.scheduler_comm.interval = _SECONDS_A_BATCH
+    client.run_on_scheduler(on_scheduler)
+    client.run(lambda dask_worker: setattr(dask_worker.batched_stream, "interval", _SECONDS_A_BATCH))
 
 
 def _check_versions(client: Any) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from nodewise.compute.jit import kernel
-from nodewise.compute.rows.product import BFLOAT16, aligned_empty
+from nodewise.compute.rows.disk import aligned_empty
+from nodewise.compute.rows.product import BFLOAT16
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from nodewise.cluster.rows import ClusterRows, Partitions, ranks
+from nodewise.cluster.rows import ClusterRows, Partitions
 from nodewise.cluster.shuffle import owners
 from nodewise.cluster.storage import Location
-from nodewise.compute.rows.partitions import LocalRows
+from nodewise.compute.rows.partitions import LocalRows, ranks
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data import Network
 from nodewise.data.adjacency import raised, with_unit_weights

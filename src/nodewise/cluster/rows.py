@@ -13,7 +13,7 @@ from nodewise.cluster import exchange
 from nodewise.cluster.checkpoints import Checkpoint, Checkpoints
 from nodewise.cluster.storage import Scratch
 from nodewise.cluster.workers import Job, Workers
-from nodewise.compute.rows.partitions import LocalRows, RowFunction, Rows, stacked, within
+from nodewise.compute.rows.partitions import LocalRows, RowFunction, Rows, ranks, stacked, within
 from nodewise.compute.types import Array, Block, Sparse
 
 LONGEST_CHAIN = 60
@@ -161,11 +161,6 @@ def _derived(futures: list[Any], blocks: Sequence[Block]) -> Partitions:
     parents = [block for block in blocks if isinstance(block, Partitions)]
     length = 1 + max((parent.chain for parent in parents), default=0)
     return Partitions(futures, length, frozenset().union(*(parent.checkpoints for parent in parents)))
-
-
-def ranks(nodes: Array) -> Array:
-    """What puts rows that were fetched back into the order of ``nodes``."""
-    return np.argsort(np.argsort(nodes, kind="stable"))
 
 
 def _local(span: range) -> LocalRows:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nodewise.compute.jit import kernel
-from nodewise.compute.rows.product import aligned_empty
+from nodewise.compute.rows.disk import aligned_empty
 from nodewise.compute.rows.simd import prefetch
 from nodewise.compute.rows.threads import in_parallel, thread_count
 from nodewise.compute.types import Array

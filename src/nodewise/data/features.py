@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from nodewise.compute.rows import disk
 from nodewise.compute.types import Array
 from nodewise.data.arrow import NO_TEXT, Cells
 from nodewise.data.columns import Column, Role, as_arrow, roles_of
@@ -49,7 +50,7 @@ class Matrix:
     @staticmethod
     def of(values: Any) -> "Matrix":
         """A checked copy."""
-        values = values if sp.issparse(values) else np.array(values, order="C")
+        values = values if sp.issparse(values) else disk.copied(np.asarray(values))
         if values.ndim == 1:
             values = values.reshape(-1, 1)
         if values.ndim != 2 or values.dtype.kind not in "biuf":

@@ -6,6 +6,7 @@ on a cluster. The functions it passes get a ``range`` of nodes and those nodes' 
 
 import functools
 import operator
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -13,8 +14,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from nodewise.compute import memory
-from nodewise.compute.rows.product import aligned_empty, as_operand, product, product_of_rows
+from nodewise.compute.rows import disk
+from nodewise.compute.rows.product import as_operand, product, product_of_rows
 from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Block
 from nodewise.errors import option
@@ -63,7 +64,7 @@ class Rows(ABC):
 
 
 class LocalRows(Rows):
-    """Blocks are arrays in this process; threads work through them a slice at a time.
+    """Blocks are arrays in this process; threads work through them a slice at a time. See also ``disk``.
 
     On a cluster's worker they are one partition, whose ``first`` node is not 0.
     """
@@ -78,48 +79,58 @@ class LocalRows(Rows):
     def map(self, function: RowFunction, *blocks: Block) -> Block:
         if len(self.spans) == 1:
             return function(self._nodes(self.spans[0]), *blocks)
-        whole: dict[str, Array] = {}
+        whole: list[Array] = []
+        lock, caller = threading.Lock(), threading.get_ident()
+        disk.touch(*blocks)
 
         def fill(span: range) -> Any:
             part = self._call(function, blocks, span)
             if sp.issparse(part):
                 return part
-            if "out" not in whole:
-                whole.setdefault("out", aligned_empty((self.count, *part.shape[1:]), part.dtype))
-            whole["out"][span.start : span.stop] = part
+            with lock:
+                if not whole:
+                    whole.append(disk.new_block((self.count, *part.shape[1:]), part.dtype, caller))
+            whole[0][span.start : span.stop] = part
             return None
 
         sparse_parts = list(in_parallel(fill, self.spans))
-        return whole.pop("out") if whole else stacked(sparse_parts)
+        return disk.filled(whole.pop()) if whole else stacked(sparse_parts)
 
     def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
+        disk.touch(*blocks)
         return in_parallel(functools.partial(self._call, function, blocks), self.spans)
 
     def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
         if then is None:
             return product(graph, block)
-        block = as_operand(block)
 
         def of_rows(nodes: range, *parts: Any) -> Any:
             span = range(nodes.start - self._first, nodes.stop - self._first)
-            return then(nodes, product_of_rows(graph, block, span), *parts)
+            return then(nodes, product_of_rows(graph, held, span), *parts)
 
-        return self.map(of_rows, *blocks)
+        with disk.in_memory(as_operand(block)) as held:
+            return self.map(of_rows, *blocks)
 
     def by_machine(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
         yield function(self._nodes(range(self.count)), *blocks)
 
     def take(self, block: Block, nodes: Array) -> Any:
-        return block[nodes]
+        if not (disk.is_on_disk(block) and np.ndim(nodes) == 1 and np.asarray(nodes).dtype.kind == "i"):
+            return block[nodes]
+        nodes = np.mod(nodes, self.count)
+        ascending = np.sort(nodes) + self._first  # in order, so that little of the file is mapped at a time
+        parts = self.collect(lambda span, part: part[ascending[within(ascending, span)] - span.start], block)
+        return stacked(list(parts))[ranks(nodes)]
 
     def require_memory(self, size: float, what: str) -> None:
         remedy = f"Use a larger machine or a cluster ({option('cluster')}), or fewer classes."
-        memory.require(size, what, remedy)
+        disk.require(size, what, remedy)
 
     def _nodes(self, span: range) -> range:
         return range(self._first + span.start, self._first + span.stop)
 
     def _call(self, function: RowFunction, blocks: Sequence[Block], span: range) -> Any:
+        disk.release()
         return function(self._nodes(span), *(_cut(block, span) for block in blocks))
 
 
@@ -137,6 +148,11 @@ def _cut(block: Any, span: range) -> Any:
 def stacked(parts: list[Any]) -> Any:
     """Dense or sparse parts, one under the other."""
     return sp.vstack(parts, format="csr") if sp.issparse(parts[0]) else np.concatenate(parts)
+
+
+def ranks(nodes: Array) -> Array:
+    """What puts rows that were fetched in ascending order back into the order of ``nodes``."""
+    return np.argsort(np.argsort(nodes, kind="stable"))
 
 
 def within(sorted_nodes: Array, span: range) -> slice:

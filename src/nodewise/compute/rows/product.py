@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from nodewise.compute.jit import kernel
+from nodewise.compute.rows import disk
 from nodewise.compute.rows.simd import row_sum
 from nodewise.compute.rows.threads import balanced_spans, in_parallel, thread_count
 from nodewise.compute.types import Array, Sparse
@@ -13,7 +14,6 @@ _sum_64, _sum_32, _sum_16 = row_sum(64, ahead=12), row_sum(32, ahead=16), row_su
 _sum_8, _sum_4, _sum_2, _sum_1 = (row_sum(lanes, ahead=48) for lanes in (8, 4, 2, 1))
 _ONES = np.empty(0, np.float32)
 _WORK_A_TASK = 500_000
-_CACHE_LINE = 64
 BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
 """The upper half of a float32: its whole range, with 8 significant bits. A product may take such a block."""
 
@@ -44,14 +44,6 @@ def _multiply(indptr: Array, indices: Array, weights: Array, block: Array, out: 
                 _sum_2(indices, weights, first, last, block, min(column, width - 2), out, row)
         elif width == 1:
             _sum_1(indices, weights, first, last, block, 0, out, row)
-
-
-def aligned_empty(shape: tuple[int, ...], dtype: np.dtype[np.generic] | type = np.float32) -> Array:
-    """An array that starts on a cache line, so that reading a row touches as few lines as it can."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.empty(size + _CACHE_LINE, np.uint8)
-    skip = -raw.ctypes.data % _CACHE_LINE
-    return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
 def as_operand(block: Array) -> Array:
@@ -87,12 +79,14 @@ def product_of_rows(matrix: Sparse, block: Array, span: range, out: Array | None
 
 def product(matrix: Sparse, block: Array) -> Array:
     """``matrix @ block`` in float32, on all threads."""
-    block = as_operand(block)
     if matrix.dtype != np.float32:
         matrix = matrix.astype(np.float32)
-    out = aligned_empty((matrix.shape[0], *block.shape[1:]))
     work = matrix.nnz * max(1, math.prod(block.shape[1:]) // 8)
     parts = min(8 * thread_count(), work // _WORK_A_TASK) if work > _WORK_A_TASK else 1
-    spans = balanced_spans(matrix.indptr, parts) if parts > 1 else [range(len(out))]
-    list(in_parallel(lambda span: product_of_rows(matrix, block, span, out[span.start : span.stop]), spans))
-    return out
+    spans = balanced_spans(matrix.indptr, parts) if parts > 1 else [range(matrix.shape[0])]
+    with disk.in_memory(as_operand(block)) as held:
+        out = disk.new_block((matrix.shape[0], *block.shape[1:]))
+        list(
+            in_parallel(lambda span: product_of_rows(matrix, held, span, out[span.start : span.stop]), spans)
+        )
+    return disk.filled(out)
