@@ -95,3 +95,52 @@ def test_a_nodes_own_label_has_no_part_in_its_vector(values):
     one, other = (nw.embed(NETWORK, labels | {node: value}, width=16) for value in (values[0], values[1]))
     np.testing.assert_array_equal(one[node], other[node])
     assert not np.allclose(one, other)
+
+
+def test_labels_in_other_terms_are_refused_and_not_scored_as_all_wrong():
+    prediction = nw.classify(NETWORK, given(TRUTH, SEEN))
+    with pytest.raises(nw.InputError, match="plain list of ids"):
+        prediction.score([100, 101, 102])
+    with pytest.raises(nw.InputError, match="none has one of the model's classes"):
+        prediction.score({100: "red", 101: "blue"})
+    perfect = prediction.score(given(prediction.labels, range(100, 110)))
+    assert perfect.intervals["macro_f1"][0] < 0.9
+
+
+def test_only_the_nodes_asked_for_count_as_negative():
+    asked = np.arange(400) % 2 == 0
+    prediction = nw.classify(NETWORK.limited_to(asked), given(TRUTH, SEEN), positive=1)
+    nodes = TESTED[asked[TESTED]]
+    assert prediction.score(nodes[TRUTH[nodes] == 1])["auc"] == pytest.approx(
+        metrics.roc_auc_score(TRUTH[nodes] == 1, prediction.probabilities[nodes, 1])
+    )
+
+
+def test_a_classifiers_prediction_has_the_classes_own_names():
+    fitted = nw.NodeClassifier(NETWORK).fit(SEEN, np.array(["b", "NA", "B"])[TRUTH[SEEN]])
+    assert fitted.prediction_.labels.tolist() == fitted.predict(range(400)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("attempt", "message"),
+    [
+        (lambda: nw.NodeClassifier(NETWORK).fit([], []), "y is empty"),
+        (lambda: nw.NodeClassifier(NETWORK).fit(SEEN, AMOUNTS[SEEN]), "NodeRegressor"),
+        (lambda: nw.NodeClassifier(NETWORK).fit(SEEN, np.c_[TRUTH, TRUTH][SEEN]), "indicator matrix"),
+        (lambda: nw.NodeRegressor(ADJACENCY).fit(SEEN, AMOUNTS[SEEN]), "must be a Network"),
+        (lambda: nw.embed(ADJACENCY), "takes a Network"),
+        (lambda: nw.embed(NETWORK, width=8.5), "whole number"),
+    ],
+)
+def test_what_estimators_and_embed_cannot_take_is_named(attempt, message):
+    with pytest.raises(nw.InputError, match=message):
+        attempt()
+
+
+def test_a_list_of_positives_is_scored_against_yes_and_no():
+    prediction = nw.classify(NETWORK, SEEN[TRUTH[SEEN] == 1])
+    expected = metrics.roc_auc_score(TRUTH[TESTED] == 1, prediction.probabilities[TESTED, 0])
+    for truth in (TRUTH == 1, 1 * (TRUTH == 1), np.where(TRUTH == 1, "Yes", "No")):
+        assert prediction.score(given(truth, TESTED))["auc"] == pytest.approx(expected)
+    with pytest.raises(nw.InputError, match="yes and no"):
+        prediction.score(given(np.where(TRUTH == 1, "fraud", "fine"), TESTED))

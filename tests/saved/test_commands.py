@@ -91,6 +91,10 @@ def test_a_database_that_grew_is_reduced_as_before():
     np.testing.assert_array_equal(own_way.probabilities, any_way.probabilities)
     assert own_way.transfer.new
     assert own_way.transfer.more_labels
+    assert not own_way.transfer.withdrawn, "time has passed, and no more"
+    with closing(sqlite3.connect("shop.sqlite")) as database, database:
+        database.execute("UPDATE orders SET amount = 100 * amount")
+    assert model.predict(*model.read("shop.sqlite")).transfer.withdrawn
 
 
 def test_a_small_batch_keeps_the_shared_values_of_the_fit():

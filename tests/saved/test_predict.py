@@ -165,3 +165,17 @@ def test_columns_that_the_few_unlabelled_rows_lacked_serve_new_rows_that_have_th
     assert blank.estimator.mask == fit.estimator.mask
     truth = elsewhere.labels(nodes=range(600))
     assert filled.score(truth)["accuracy"] > blank.score(truth)["accuracy"] + 0.05
+
+
+def test_new_nodes_are_scored_on_their_share_of_the_test_labels(world, model, caplog):
+    new = model.predict(world.network(), new_only=True)
+    assert new.score(world.labels(nodes=range(200, 600))) == new.score(world.labels(nodes=NEW))
+    assert "leaves out 300 labels of nodes that are not new" in caplog.text
+    with pytest.raises(nw.InputError, match="No test label is of a new node"):
+        new.score(world.labels(nodes=range(200, 300)))
+
+
+def test_the_summary_names_no_option_that_predict_lacks(world, model):
+    said = str(model.predict(world.network(slice(501)), new_only=True))
+    assert "1 is new" in said
+    assert "positive" not in said

@@ -1,5 +1,7 @@
 """One vector a node."""
 
+from numbers import Integral
+
 import numpy as np
 
 from nodewise.api.question import Question
@@ -29,11 +31,11 @@ def embed(network: Network, labels: LabelsLike | None = None, width: int = 64, s
         width: the length of a vector. Columns past all that the network has to say are zero.
         seed: the same seed gives the same result.
     """
+    if not isinstance(network, Network):
+        raise InputError("embed takes a Network. For files, frames or graphs, call nodewise.read first.")
     network.require_one_machine("embed")
-    if not 2 <= width <= _WIDEST:
-        raise InputError(f"{option('width')} must be from 2 to {_WIDEST:,}, not {width}.")
-    if not network.on_one_machine:
-        raise InputError("embed runs on one machine.")
+    if not isinstance(width, Integral) or not 2 <= width <= _WIDEST:
+        raise InputError(f"{option('width')} must be a whole number from 2 to {_WIDEST:,}, not {width}.")
     network.rows.require_memory(8 * len(network) * width, f"{len(network):,} vectors of {width:,} numbers")
     question = Question.of(network, labels)
     question.log_leaks()

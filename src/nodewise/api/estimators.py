@@ -4,13 +4,16 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from nodewise.api.classify import classify
 from nodewise.api.regress import regress
 from nodewise.compute.types import Array
 from nodewise.data import GivenLabels, Network
+from nodewise.data.targets.labels import position_of
 from nodewise.errors import InputError
 from nodewise.methods.base import Method
 
@@ -20,13 +23,18 @@ class _OnNodes(BaseEstimator):  # type: ignore[misc]
         self.network, self.method, self.seed = network, method, seed
 
     def _nodes(self, X: Any) -> Array:
+        if not isinstance(self.network, Network):
+            raise InputError(
+                "network must be a Network. For files, frames or graphs, call nodewise.read first."
+            )
         ids = X.to_numpy() if isinstance(X, pd.DataFrame | pd.Series) else np.asarray(X, object)
         if ids.ndim > 2 or ids.shape[1:] not in ((), (1,)):
             raise InputError(f"X must be one column of the network's ids, not of shape {ids.shape}.")
         return self.network.positions(ids.ravel().tolist())
 
     def _labels(self, X: Any, values: list[Any], **kind: bool) -> GivenLabels:
-        check_consistent_length(ids := self.network.ids[self._nodes(X)].tolist(), values)
+        nodes = self._nodes(X)
+        check_consistent_length(ids := self.network.ids[nodes].tolist(), values)
         labels = GivenLabels(zip(ids, values, strict=True), **kind)  # type: ignore[arg-type]
         if any(labels[node] != value for node, value in zip(ids, values, strict=True) if value == value):
             raise InputError("X names a node twice, with different labels. Keep one.")
@@ -48,15 +56,21 @@ class NodeClassifier(ClassifierMixin, _OnNodes):  # type: ignore[misc]
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        if np.ndim(y) == 2 and np.shape(y)[1] > 1:
-            self.classes_ = np.arange(np.shape(y)[1])
+        y = y.toarray() if sp.issparse(y) else y
+        cells = np.asarray(y, object)
+        if not cells.size or pd.isna(cells).any() or (cells == "").any():
+            raise InputError("y is empty, or has missing values. Fit on the labelled ids only.")
+        if (kind := type_of_target(y)) not in ("binary", "multiclass", "multilabel-indicator"):
+            raise InputError(
+                f"y must be a class for each id or an indicator matrix of tags, and is {kind}. "
+                "For numbers, use NodeRegressor."
+            )
+        self.multi_label_ = kind == "multilabel-indicator"
+        if self.multi_label_:
+            self.classes_ = np.arange(cells.shape[1])
             values = [np.flatnonzero(row).tolist() for row in np.asarray(y)]
         else:
-            if pd.isna(y := column_or_1d(y)).any():
-                raise InputError("y has missing values. Fit on the labelled ids only.")
-            self.classes_, codes = np.unique(y, return_inverse=True)
-            values = codes.tolist()
-        self.multi_label_ = isinstance(values[0], list)
+            self.classes_, values = np.unique(y := column_or_1d(y)), y.tolist()
         labels = self._labels(X, values, as_classes=True)
         self.prediction_ = classify(self.network, labels, self.method, self.seed)
         return self
@@ -64,7 +78,7 @@ class NodeClassifier(ClassifierMixin, _OnNodes):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         answers = self._answers(X)
         probabilities = np.zeros((len(answers), len(self.classes_)))
-        probabilities[:, self.prediction_.classes.astype(np.intp)] = answers
+        probabilities[:, [position_of(name, self.classes_) for name in self.prediction_.classes]] = answers
         return probabilities
 
     def predict(self, X: Any) -> Array:

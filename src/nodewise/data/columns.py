@@ -43,6 +43,10 @@ class Role(StrEnum):
         return Role(folded)
 
 
+DTYPE_KINDS = {Role.NUMBER: "biufm", Role.DATE: "mM"}
+"""The kinds of NumPy type that a column with such a role may have."""
+
+
 @dataclass(frozen=True)
 class Column:
     role: Role

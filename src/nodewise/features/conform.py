@@ -9,7 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from nodewise.data import Network
-from nodewise.data.columns import LISTS, Column, Role
+from nodewise.data.columns import DTYPE_KINDS, LISTS, Column, Role
 from nodewise.data.features import Features, Matrix
 from nodewise.data.meaning import with_meanings
 from nodewise.data.spelling import is_number
@@ -26,6 +26,17 @@ def with_encoder(network: Network, encoder: Encoder) -> Network:
     other = network.with_features_as(partial(_conformed, encoder=encoder, count=len(network)))
     other.cache.get((encoder_of,), lambda: encoder)
     return other
+
+
+def without_rare_names(encoder: Encoder) -> Encoder:
+    """The words and keys that it has no use for are mostly one node's alone, and need not be kept."""
+    layouts, own = list(encoder.layouts), len(encoder.measured) + len(encoder.vectors)
+    for at, (layout, matrix) in enumerate(zip(encoder.layouts, encoder.matrices[own:], strict=True)):
+        if layout.kind == "terms" and layout.names:
+            used = set((matrix.term_columns % layout.width).tolist())
+            names = tuple(name if column in used else "" for column, name in enumerate(layout.names))
+            layouts[at] = layout._replace(names=names)
+    return replace(encoder, layouts=tuple(layouts))
 
 
 def _conformed(features: Features, encoder: Encoder, count: int) -> Features:
@@ -61,14 +72,15 @@ def _with_columns(features: Features, encoder: Encoder) -> Features:
 
 def _checked(name: str, cells: "pd.Series[Any]", encoder: Encoder) -> "pd.Series[Any]":
     column, kind = encoder.columns[name], cells.dtype.kind
-    if kind in {Role.NUMBER: "biufm", Role.DATE: "mM"}.get(column.role, ""):
+    if kind in DTYPE_KINDS.get(column.role, ""):
         return cells
     if not len(filled := cells.dropna()):
         return pd.Series(np.nan, cells.index) if column.role in (Role.NUMBER, Role.DATE) else cells
     if (example := _misfit(name, column, filled, encoder)) is None:
         return cells
+    held = _HOLDS.get(column.role) or f"lists of {dict(encoder.vectors)[name]:,} numbers"
     raise InputError(
-        f"The column {name} held {_HOLDS[column.role]} when the model was fitted, and now has "
+        f"The column {name} held {held} when the model was fitted, and now has "
         f"{str(example)[:40]!r}. Correct it, or fit again."
     )
 
@@ -79,7 +91,6 @@ _HOLDS = {
     Role.CATEGORY: "categories",
     Role.TEXT: "text",
     Role.TOKENS: "tokens",
-    Role.VECTOR: "vectors of another length",
 }
 
 
@@ -113,21 +124,37 @@ def _as_laid_out(layout: MatrixLayout, spare: list[Matrix], count: int) -> Matri
             else "Read the data with the model."
         )
         raise InputError(f"The data lacks {what}, which the model uses. {how}")
-    spare.remove(matrix := kin[0])
-    if layout.names is None or matrix.names is None or matrix.names == layout.names:
+    wanted = _bare_names(layout.names, layout.kind)
+
+    def likeness(matrix: Matrix) -> tuple[int, bool]:
+        names = _bare_names(matrix.names, matrix.kind)
+        shared = len(set(names or ()).intersection(wanted or ()))
+        return shared, matrix.values.shape[1] == layout.width
+
+    spare.remove(matrix := kin[0] if len(kin) == 1 else max(kin, key=likeness))
+    names = _bare_names(matrix.names, matrix.kind)
+    if wanted is None or names is None or names == wanted:
         if matrix.values.shape[1] != layout.width:
             raise InputError(
                 f"The model was fitted to {layout.width:,} columns of {what}, and the data has "
                 f"{matrix.values.shape[1]:,}."
             )
         return matrix
-    first = dict(zip(reversed(matrix.names), range(len(matrix.names) - 1, -1, -1), strict=True))
-    columns = np.array([first.get(name, -1) for name in layout.names], np.intp)
+    first = dict(zip(reversed(names), range(len(names) - 1, -1, -1), strict=True))
+    columns = np.array([first.get(name, -1) for name in wanted], np.intp)
     if sp.issparse(matrix.values):
         padded = sp.hstack([matrix.values, sp.csr_array((count, 1), dtype=matrix.values.dtype)], format="csr")
         return replace(matrix, values=padded[:, columns].sorted_indices(), names=layout.names)
     if (columns < 0).any():
-        raise InputError(
-            f"The data lacks {layout.names[int(columns.argmin())]}, which the model uses. Add it."
-        )
+        raise InputError(f"The data lacks {wanted[int(columns.argmin())]}, which the model uses. Add it.")
     return replace(matrix, values=matrix.values[:, columns], names=layout.names)
+
+
+def _bare_names(names: tuple[str, ...] | None, kind: str) -> tuple[str, ...] | None:
+    """Tokens and vectors by id are named after their file, and tomorrow's file may have another name."""
+    if not names or kind != "given":
+        return names
+    if names[0].endswith(" 0") and names == tuple(f"{names[0][:-1]}{at}" for at in range(len(names))):
+        return None
+    stem = names[0].partition(": ")[0] + ": "
+    return tuple(name[len(stem) :] for name in names) if all(n.startswith(stem) for n in names) else names

@@ -43,6 +43,8 @@ class Inputs(NamedTuple):
     directed: bool
     relations: tuple[str, ...]
     timed: bool
+    weight: str | None
+    """The edges' column of weights."""
 
 
 @dataclass(frozen=True, eq=False)

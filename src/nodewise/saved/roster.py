@@ -8,6 +8,8 @@ import numpy as np
 from nodewise.compute.types import Array
 from nodewise.data import Network
 from nodewise.features.encoding import encoded_rows, encoder_of
+from nodewise.io.assemble.node_table import ROW_NUMBERS
+from nodewise.io.tables.read import ROW_LABELS
 from nodewise.views.samples import sample_of
 
 _SKETCH_WIDTH = 4
@@ -62,8 +64,17 @@ class Roster:
         shared = np.flatnonzero(nodes >= 0)
         if not self._are_the_same(network, nodes):
             return Match(places, len(shared))
-        places[nodes[shared]] = shared
-        return Match(places)
+        same = shared[shared < self._rows_in_place(network, nodes)] if _is_by_row(network) else shared
+        places[nodes[same]] = same
+        return Match(places, len(shared) - len(same))
+
+    def _rows_in_place(self, network: Network, nodes: Array) -> int:
+        """How many of the first rows are as they were. One row more or less renumbers all later ones."""
+        rows = np.flatnonzero(nodes[self.sample] >= 0)
+        found = _sketches(network, nodes[self.sample[rows]], self.of_numbers, self.of_terms)
+        if (same := np.isclose(found, self.sketches[rows], 1e-3, 1e-3).all(axis=1)).all():
+            return len(self.ids)
+        return int(np.r_[-1, self.sample[rows]][same.argmin()]) + 1
 
     def _are_the_same(self, network: Network, nodes: Array) -> bool:
         """Each test is set beside the same test with the ids one out, as files in order fit that too."""
@@ -85,7 +96,17 @@ class Roster:
         )
         if _beats(features, by_chance) or _beats(links, links_by_chance):
             return True
-        return bool(features >= 0.95 and not links < 0.95)
+        return bool(features == 1 and not links < 0.95)
+
+
+def _is_by_row(network: Network) -> bool:
+    """Whether the ids only number a table's rows, so that nothing but its place identifies a node."""
+    if network.edge_count or not network.on_one_machine:
+        return False
+    column = network.reading.facts["id_column"] if network.reading else None
+    return column == ROW_NUMBERS or (
+        column in (None, ROW_LABELS) and np.array_equal(network.ids, np.arange(len(network)))
+    )
 
 
 def _sketches(network: Network, nodes: Array, of_numbers: Array, of_terms: Array) -> Array:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from nodewise.data import Network
 from nodewise.io.tables.cells import counted
 from nodewise.saved.drift import Change
 
@@ -13,6 +14,8 @@ _CHANGES_NAMED = 6
 @dataclass(frozen=True, eq=False)
 class Transfer:
     model: Any = field(repr=False)
+    network: Network = field(repr=False)
+    """All of it, even if the prediction keeps only the new nodes."""
     fitted_labels: int
     known: int
     new: int
@@ -47,8 +50,8 @@ class Transfer:
 
     @property
     def basis(self) -> str:
-        more = f", and {self.more_labels:,} more as evidence" * bool(self.more_labels)
-        return f"a model of {counted(self.fitted_labels, 'label')}{more}"
+        fitted = counted(self.fitted_labels, "label") if self.fitted_labels else "the classes' names"
+        return f"a model of {fitted}"
 
     @property
     def cautions(self) -> list[str]:
@@ -76,4 +79,6 @@ class Transfer:
         return lines
 
     def __str__(self) -> str:
-        return f"The model has seen {counted(self.known, 'node')} of this network; {self.new:,} are new."
+        new = f"{self.new:,} {'is' if self.new == 1 else 'are'} new"
+        more = f" It takes {counted(self.more_labels, 'more label')} as evidence." * bool(self.more_labels)
+        return f"The model has seen {counted(self.known, 'node')} of this network; {new}.{more}"

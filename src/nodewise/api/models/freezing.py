@@ -1,30 +1,27 @@
 """From a prediction to what its model holds."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from nodewise.api.answering import answer
+from nodewise.api.models.reading import inputs_of
 from nodewise.api.predictions.of_classes import ClassPrediction
 from nodewise.api.predictions.of_numbers import NumberPrediction
 from nodewise.api.predictions.of_tags import TagPrediction
 from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
-from nodewise.data import Network
 from nodewise.errors import InputError
+from nodewise.features.conform import without_rare_names
 from nodewise.features.encoding import encoder_of
-from nodewise.io.options import Options, keyword_of
 from nodewise.methods.auto.method import Auto
 from nodewise.methods.auto.portable import Portable
-from nodewise.saved.contents import Contents, Inputs, Scorer
+from nodewise.saved.contents import Contents, Scorer
 from nodewise.saved.drift import Profile
 from nodewise.saved.roster import Roster
 from nodewise.saved.surroundings import from_neighbours
 from nodewise.validation.estimates.conformal import Thresholds
-
-_OF_THE_FILES = ("format", "encoding", "group")
-"""Options that say nothing of later data."""
 
 
 def frozen(prediction: Prediction[Any]) -> Contents:
@@ -48,10 +45,10 @@ def frozen(prediction: Prediction[Any]) -> Contents:
         unmasked = refitted(Question.about(whole.limited_to(labelled), question.target, _sought(question)))
     leaks = screening.leaks._replace(unused=[])
     return Contents(
-        _inputs(network),
+        inputs_of(network),
         replace(estimator.target, times=question.target.times).on(network),
         Roster.of(network),
-        encoder_of(network),
+        without_rare_names(encoder_of(network)),
         scorer,
         portable,
         unmasked,
@@ -94,7 +91,7 @@ def _scorer(prediction: Prediction[Any]) -> Scorer:
         thresholds,
         held_out,
         predictor.parameters,
-        Profile.of(network),
+        Profile.of(network, target),
     )
 
 
@@ -117,22 +114,3 @@ def _without_neighbours(question: Question[Any]) -> Question[Any]:
     mask, screening = question.network.mask, question.screening
     leaks = screening.leaks._replace(network=network.with_mask(mask._replace(terms=(*mask.terms, *terms))))
     return replace(question, screening=replace(screening, leaks=leaks))
-
-
-def _inputs(network: Network) -> Inputs:
-    options, reading = {}, network.reading
-    if reading is not None:
-        asked, facts = reading.asked, reading.facts
-        if not facts["graph"] and not facts["source"]:
-            options["format"] = "table"
-        elif facts["source"] and not asked.time:
-            options["table"] = facts["table"]
-        options |= {
-            keyword_of(field): value
-            for field in fields(Options)
-            if (value := getattr(asked, field.name)) != field.default and field.name not in _OF_THE_FILES
-        }
-    recipe = reading and reading.recipe
-    return Inputs(
-        options, recipe, network.directed, tuple(network.other_relations), network.times is not None
-    )

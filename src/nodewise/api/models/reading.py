@@ -1,20 +1,69 @@
-"""Reading new data as a model's own was read."""
+"""How a model's own data was read, and reading new data in the same way."""
 
 import inspect
 from collections.abc import Mapping
+from dataclasses import fields, replace
 from typing import Any
 
 from nodewise.api.read import read, read_with
 from nodewise.data import GivenLabels, Network
 from nodewise.errors import InputError, MissingColumnError, option
 from nodewise.features.conform import with_encoder
+from nodewise.io.options import Options, keyword_of
 from nodewise.io.reduce.recipe import Recipe
-from nodewise.saved.contents import Contents
+from nodewise.io.tables.names import is_place
+from nodewise.saved.contents import Contents, Inputs
+
+_OF_THE_FILES = ("format", "encoding", "group")
+"""Options that say nothing of later data."""
+
+
+def inputs_of(network: Network) -> Inputs:
+    reading = network.reading
+    return Inputs(
+        _lasting_options(network) if reading else {},
+        reading and reading.recipe,
+        network.directed,
+        tuple(network.other_relations),
+        network.times is not None,
+        reading and reading.facts["weight_column"],
+    )
+
+
+def _lasting_options(network: Network) -> dict[str, Any]:
+    asked, facts = _by_name(network), network.reading.facts
+    options: dict[str, Any] = {}
+    if not facts["graph"] and not facts["source"]:
+        options["format"] = "table"
+    elif facts["source"] and not asked.time:
+        options["table"] = facts["table"]
+    elif facts["end_columns"] and not (facts["source"] or facts["weight_column"]):
+        options["weight"] = "none"
+    return options | {
+        keyword_of(field): value
+        for field in fields(Options)
+        if (value := getattr(asked, field.name)) != field.default and field.name not in _OF_THE_FILES
+    }
+
+
+def _by_name(network: Network) -> Options:
+    """A column that was given by its place has another place once the target is gone."""
+    asked: Options = (reading := network.reading).asked
+    if any(map(is_place, asked.targets)) and reading.targets:
+        asked = replace(asked, targets=tuple(str(column.name) for column in reading.targets))
+    if asked.id is not None and is_place(asked.id):
+        asked = replace(asked, id=reading.facts["id_column"])
+    roles = [text for text in asked.roles if not is_place(text.rpartition("=")[0].strip())]
+    if len(roles) < len(asked.roles):
+        roles += [f"{name}={one.role}" for name, one in network.features.columns.items() if one.chosen]
+    ignore = tuple(name for name in asked.ignore if not is_place(name))  # the model reads no such column
+    return replace(asked, roles=tuple(dict.fromkeys(roles)), ignore=ignore)
 
 
 def read_as_before(
     contents: Contents, graph: Any, nodes: Any, given: Mapping[str, Any]
 ) -> tuple[Network, GivenLabels]:
+    inspect.signature(read).bind(graph, nodes, **given)  # a mistyped keyword is a TypeError, as in read
     given = {keyword: value for keyword, value in given.items() if not _is_unset(keyword, value)}
     saved = {keyword: value for keyword, value in contents.inputs.options.items() if keyword not in given}
     if nodes is not None:
@@ -50,6 +99,11 @@ def conformed(contents: Contents, network: Network) -> Network:
     if inputs.timed != (network.times is not None):
         how = f"with {option('time')}" if inputs.timed else f"without {option('time')}"
         raise InputError(f"The model was fitted {how}. Read the data in the same way.")
+    if inputs.weight and _has_lost_weights(network):
+        raise InputError(
+            f"The edges lack the column {inputs.weight}, which the model uses as their weights. Add it, name "
+            f"another with {option('weight')}, or pass {option('weight', 'none')} to weigh them alike."
+        )
     if inputs.directed and not network.directed and network.edge_count:
         raise InputError(f"The model was fitted to directed edges. Pass {option('directed', True)}.")
     if inputs.directed and not network.directed:
@@ -57,6 +111,12 @@ def conformed(contents: Contents, network: Network) -> Network:
             network.adjacency, network.features, network.ids, True, only=network.only, reading=reading
         )
     return with_encoder(network.with_relations(inputs.relations), contents.encoder)
+
+
+def _has_lost_weights(network: Network) -> bool:
+    if (reading := network.reading) is None or not network.edge_count:
+        return False
+    return bool(reading.facts["end_columns"] and not (reading.facts["weight_column"] or reading.asked.weight))
 
 
 def _differs(contents: Contents, recipe: Recipe | None, network: Network) -> bool:

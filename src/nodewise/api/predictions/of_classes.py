@@ -11,7 +11,8 @@ from nodewise.api.predictions.prediction import Prediction, Tabulate
 from nodewise.api.predictions.score import Score
 from nodewise.compute.types import Array
 from nodewise.data import Labels
-from nodewise.errors import option
+from nodewise.data.values import FALSE, TRUE
+from nodewise.errors import InputError, option
 from nodewise.io.tables.cells import counted
 from nodewise.methods.model import Source
 from nodewise.validation.estimates.conformal import percent
@@ -62,8 +63,12 @@ class ClassPrediction(Prediction[Labels]):
 
     def _score(self, truth: Labels) -> Score:
         nodes, codes, sought = truth.nodes, truth.codes, self.question.positive
+        if self._only_positives and not (codes == sought).any():
+            codes = _yes_first(truth)
         if alone := sought is not None and (codes == sought).all():  # the others count as negative
-            nodes = np.flatnonzero(self.network.rows.column(self.answers.sources) != Source.GIVEN)
+            unlabelled = self.network.rows.column(self.answers.sources) != Source.GIVEN
+            only = self.network.only
+            nodes = np.union1d(nodes, np.flatnonzero(unlabelled if only is None else unlabelled & only))
             codes = np.where(np.isin(nodes, truth.nodes), sought, sought == 0)
         elif self._only_positives:
             codes = np.minimum(codes, 1)
@@ -176,7 +181,7 @@ class ClassPrediction(Prediction[Labels]):
         if not self._tally["nodes"]:
             return []
         lines, missing = [], [name for name, count in self._tally["by_class"].items() if not count]
-        if missing and self.ranking is None:
+        if missing and self.ranking is None and self.transfer is None:
             names = ", ".join(missing[:5]) + (f" and {len(missing) - 5:,} more" if len(missing) > 5 else "")
             lines.append(
                 f"No node was predicted as {names}. "
@@ -186,3 +191,15 @@ class ClassPrediction(Prediction[Labels]):
             why = " The labels that are like those nodes are too few or too often missed to show it."
             lines.append(self._on_acceptance(self.precision) + why * (not self.question.screening.hindsight))
         return lines
+
+
+def _yes_first(truth: Labels) -> Array:
+    """A plain list of positives names no class, so test labels such as 1 and 0 are read as yes and no."""
+    yes, no = ([*words.to_pylist(), digit] for words, digit in ((TRUE, "1"), (FALSE, "0")))
+    spelt = np.array([str(name).casefold().removesuffix(".0") for name in truth.classes])[truth.codes]
+    if not np.isin(spelt, yes + no).all():
+        raise InputError(
+            f"No test label is {str(truth.classes[0])!r}, the class that was sought. "
+            "Write them as yes and no, or list the positives' ids."
+        )
+    return np.isin(spelt, no).astype(np.intp)

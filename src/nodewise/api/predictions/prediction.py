@@ -5,7 +5,7 @@ import logging
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
@@ -73,7 +73,7 @@ class Prediction(ABC, Generic[Kind]):
 
     def score(self, labels: LabelsLike) -> Score:
         """The usual measures for this kind of target, with 90% intervals, on labels that it never saw."""
-        truth = alike(self.given, self.network, labels, self.question.positive)
+        truth = self._truth(labels)
         if (seen := self._at(truth.nodes).sources == Source.GIVEN).all():
             cause = "The model was given all of these labels" if len(truth) else "There is no label"
             raise InputError(f"{cause}, so nothing can be tested. Score it on labels that it has not seen.")
@@ -81,6 +81,26 @@ class Prediction(ABC, Generic[Kind]):
             note = "Note: the score leaves out %s that the model was given."
             logging.getLogger("nodewise").warning(note, counted(int(seen.sum()), "label"))
         return self._score(truth[~seen])
+
+    def _truth(self, labels: LabelsLike) -> Kind:
+        whole = self.network if self.transfer is None else self.transfer.network
+        truth = alike(self.given, whole, labels, self.question.positive)
+        if len(whole) > len(self.network) and len(truth):  # only the new nodes were kept
+            nodes = self.network.find(whole.ids[truth.nodes])
+            if (nodes < 0).all():
+                raise InputError("No test label is of a new node, and only those were predicted.")
+            if left_out := int(np.sum(nodes < 0)):
+                note = "Note: the score leaves out %s of nodes that are not new."
+                logging.getLogger("nodewise").warning(note, counted(left_out, "label"))
+            truth = replace(truth[nodes >= 0], nodes=nodes[nodes >= 0])
+        fitted = self.given.width
+        if truth.width > fitted > 1 and not (self.question.only_positives or truth.matrix[:, :fitted].any()):
+            assert isinstance(truth, Labels | Tags)
+            raise InputError(
+                f"The test labels have {str(truth.classes[-1])!r}, and none has one of the model's "
+                f"{truth.kind}, such as {str(truth.classes[0])!r}. Write them in the same way."
+            )
+        return truth
 
     @property
     def is_vouched_for(self) -> bool:

@@ -11,6 +11,7 @@ from nodewise.validation.metrics import wilson_interval
 from nodewise.validation.scores import Scores
 
 _DRAWS, _ENTRIES_DRAWN = 200, 5_000_000
+_UNBOUNDED = ("r2", "mean_absolute_error")
 _NAMES = {
     "auc": "AUC",
     "r2": "R²",
@@ -43,6 +44,8 @@ class Score(dict[str, float]):
             low, high = np.quantile(
                 [x for draw in draws if (x := draw[name]) is not None] or [value], [0.05, 0.95]
             )
+            if low == high and name not in _UNBOUNDED:  # a perfect score is perfect in every resample, too
+                low, high = wilson_interval(value, count)
             self.intervals[name] = min(float(low), value), max(float(high), value)
         for name, hits in shares.items():
             if len(hits):

@@ -13,7 +13,7 @@ from nodewise.data.targets.labels import Labels, position_of
 from nodewise.data.targets.numbers import Numbers
 from nodewise.data.targets.tags import Tags
 from nodewise.data.targets.target import LabelsLike, Target, as_mapping
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 
 Kind = TypeVar("Kind", bound=Target)
 
@@ -24,7 +24,12 @@ def alike(fitted: Kind, network: Network, labels: LabelsLike | None, positive: i
     A plain list of ids has the ``positive`` class.
     """
     given = as_mapping(network, labels)
-    if getattr(given, "only_positives", False) and positive is not None and isinstance(fitted, Labels | Tags):
+    if getattr(given, "only_positives", False) and len(given):
+        if positive is None or not isinstance(fitted, Labels | Tags):
+            raise InputError(
+                f"These labels are a plain list of ids, and the model was fitted without "
+                f"{option('positive')}. Give each id its label."
+            )
         given = dict.fromkeys(given.keys(), fitted.classes[positive])
     if not len(given):
         return replace(fitted[:0], groups=None, times=None)

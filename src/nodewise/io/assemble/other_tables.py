@@ -59,9 +59,8 @@ def extend(
     schema = Schema(
         arranged.root, {arranged.root: _root(arranged.root, nodes, features, options)} | arranged.others
     )
-    direct = (
-        _add_graph(schema, links, options) if arranged.source is None and EDGES in arranged.others else []
-    )
+    has_graph = arranged.source is None and EDGES in arranged.others
+    direct = _add_graph(schema, links, options, recipe) if has_graph else []
     if recipe is None:
         _add_keys(schema, arranged, label_name, options)
     else:
@@ -70,6 +69,7 @@ def extend(
         add_shared(schema, [key for key in recipe.keys if key.origin == "shared"])
         for table, roles in recipe.roles.items():
             schema.entities[table].roles |= roles
+        recipe.require_types(schema)
     found = _edge_tables(schema, ids, options, skip=EDGES if direct else None)
     if not (found or direct) and (options.edges_where or options.weight not in (None, "none")):
         raise InputError(
@@ -116,21 +116,20 @@ def _root(name: str, nodes: Table, features: Features, options: Options) -> Enti
     return root
 
 
-def _add_graph(schema: Schema, links: Links, options: Options) -> list[Edges]:
+def _add_graph(schema: Schema, links: Links, options: Options, recipe: Recipe | None) -> list[Edges]:
     """A graph's edges become a table with a key to each end, if they have anything to add."""
     edges, given = links.listed, schema.entities.pop(EDGES)
     table = Entity(EDGES, links.columns, options, given.roles)
     table.unused |= given.unused | (set() if options.time else {links.facts["weight_column"]})
     described = replace(edges, described_by=table)
-    if not options.time and all(table.role(column).role == Role.IGNORED for column in table.columns):
-        return [described]
-    ends = dict(
-        zip(
-            distinct_names([*table.table.names, *links.ends])[-2:],
-            (edges.sources, edges.targets),
-            strict=True,
-        )
+    earlier = (
+        [key for key in recipe.keys if key.table == EDGES and key.origin == "declared"] if recipe else []
     )
+    if not (options.time or earlier) and all(table.role(c).role == Role.IGNORED for c in table.columns):
+        return [described]
+    called = [*(key.column for key in earlier), *links.ends[len(earlier) :]]
+    names = distinct_names([*table.table.names, *called])[-2:]
+    ends = dict(zip(names, (edges.sources, edges.targets), strict=True))
     rows = links.columns
     if not options.time and edges.directed is False:  # an edge belongs to both of its ends alike
         twice = not links.mirrored
@@ -139,10 +138,9 @@ def _add_graph(schema: Schema, links: Links, options: Options) -> list[Edges]:
     rows = replace(rows, names=[*rows.names, *ends], columns=[*rows.columns, *map(pa.array, ends.values())])
     schema.entities[EDGES] = Entity(EDGES, rows, options, table.roles)
     schema.entities[EDGES].unused = table.unused
+    ids = earlier[0].parent_column if earlier else schema.entities[schema.root].table.names[0]
     for column, pointers in ends.items():
-        schema.keys.append(
-            Key(EDGES, column, schema.root, schema.entities[schema.root].table.names[0], "declared")
-        )
+        schema.keys.append(Key(EDGES, column, schema.root, ids, "declared"))
         schema.known_pointers[schema.keys[-1]] = pointers
     return [described]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nodewise.data.columns import Column
+from nodewise.data.columns import DTYPE_KINDS, Column
 from nodewise.errors import InputError
 from nodewise.io.reduce.plan import Planned
 from nodewise.io.schema.schema import Key, Schema
@@ -21,13 +21,28 @@ class Recipe:
 
     def require_columns(self, schema: Schema) -> None:
         needed = [(key.table, key.column) for key in self.keys] + list(self.times.items())
-        needed += [(key.parent, key.parent_column) for key in self.keys if key.origin != "shared"]
+        looked_up = (key for key in self.keys if key.origin != "shared" and key not in schema.known_pointers)
+        needed += [(key.parent, key.parent_column) for key in looked_up]
         needed += [(table, column) for table, columns in self.roles.items() for column in columns]
         present = schema.columns
         if missing := dict.fromkeys(
             f"{t}.{column}" for t, column in needed if column not in present.get(t, ())
         ):
-            raise InputError(f"The data lacks {', '.join(missing)}, which the earlier reading used. Add it.")
+            them = "it" if len(missing) == 1 else "them"
+            raise InputError(f"The data lacks {', '.join(missing)}, which the model uses. Add {them}.")
+
+    def require_types(self, schema: Schema) -> None:
+        """Words in a column of numbers or dates would quietly become gaps."""
+        for table, roles in self.roles.items():
+            entity = schema.entities[table]
+            for column, read_as in roles.items():
+                if not (kinds := DTYPE_KINDS.get(read_as.role)) or not len(entity.sample(column)):
+                    continue
+                if entity.typed_sample(column).dtype.kind not in kinds:
+                    raise InputError(
+                        f"The column {table}.{column} held {read_as.role}s when the model was fitted, and "
+                        "now holds something else. Correct it, or fit again."
+                    )
 
 
 def roles_read(schema: Schema, plan: list[Planned]) -> dict[str, dict[str, Column]]:
