@@ -30,6 +30,8 @@ from nodewise.views.kernels.of_links import diffusion_views, fine_embedding, lin
 from nodewise.views.kernels.steps import Resolution
 from nodewise.views.kernels.view import DenseView, View, matern_views
 
+_RECENT_SHARE = 0.1
+
 
 def all_views(network: Network, resolution: Resolution) -> list[View]:
     of_features = feature_views(network, resolution)
@@ -61,7 +63,8 @@ class Auto(Method):
         return [view for view in views if plan.dual or isinstance(view, DenseView)]
 
     def panel(self, network: Network, target: Target, plan: Plan) -> Panel:
-        return panel_for(network, target, plan)
+        panel = panel_for(network, target, plan)
+        return panel.without_neighbours() if _labels_will_be_stale(network, target) else panel
 
     def linking(self, network: Network, labels: Target, seed: int) -> Linking:
         return Linking(power_of_weights(network, labels, seed))
@@ -104,6 +107,15 @@ class Auto(Method):
         solution = solve(network, views, weights, replace(masked, hidden=hidden), plan.dual)
         scores = solution.some(slice(1, None)).scores(network, views, target.nodes)
         return Process(views, weights[0], solution.some(slice(1))), Case(network, masked, plan, scores)
+
+
+def _labels_will_be_stale(network: Network, target: Target) -> bool:
+    """Whether most nodes to predict come long after the last label. A fold's tested nodes never do."""
+    if network.times is None or not len(target):
+        return False
+    known = network.times[target.nodes]
+    later = np.delete(network.times, target.nodes) - known.max()
+    return bool(len(later) and np.median(later) > known.max() - np.quantile(known, 1 - _RECENT_SHARE) > 0)
 
 
 def _hedged(masked: MaskedTarget, logits: Array) -> tuple[float, Array]:

@@ -7,9 +7,7 @@ import numpy as np
 from nodewise.compute.formulas import compute
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Numbers, Target
-from nodewise.methods.auto.experts.on_beliefs import Scores
 from nodewise.methods.auto.experts.on_labels import MEAN_LABEL, label_residuals
-from nodewise.methods.auto.experts.on_names import Names
 from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.method import Auto
@@ -37,9 +35,7 @@ class Portable(Auto):
         return [view for view in super().views(network, plan) if not view.is_layout]
 
     def panel(self, network: Network, target: Target, plan: Plan) -> Panel:
-        whole = super().panel(network, target, plan)
-        experts = [expert for expert in whole.experts if isinstance(expert.evidence, Scores | Names)]
-        return Panel(whole.first, None, experts)
+        return super().panel(network, target, plan).without_neighbours()
 
     def fit(self, network: Network, labels: Target, seed: int) -> Predictor:
         alone = super().fit(network, labels, seed)

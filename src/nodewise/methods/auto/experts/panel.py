@@ -58,6 +58,10 @@ class Panel(NamedTuple):
     experts: list[Expert]
     """The process first. Those that share evidence stand together."""
 
+    def without_neighbours(self) -> "Panel":
+        """With only the experts that need no label near a node."""
+        return Panel(self.first, None, [e for e in self.experts if isinstance(e.evidence, Scores | Names)])
+
 
 def panel_for(network: Network, target: Target, plan: Plan) -> Panel:
     first: tuple[Expert, ...]
