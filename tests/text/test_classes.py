@@ -43,6 +43,11 @@ def accuracy(prediction, truth=TOPICS):
         ("c.csv", 'Class,Description\nbug,"it crashes, or is wrong"\nwish,a new feature\n'),
         ("c.csv", "bug,it crashes, or is wrong\nwish,a new feature,\n"),
         ("c.csv", "label;meaning\nbug;it crashes, or is wrong\nwish;a new feature\n"),
+        (
+            "c.csv",
+            'Our classes\n# draft\nmeaning,class,by\n"it crashes, or\nis wrong",bug,x\na new feature,wish,y',
+        ),
+        ("c.csv", "id,name\nbug,it crashes, or is wrong\nwish,a new feature\n"),
         ("c.json", json.dumps(PHRASES)),
         ("c.xlsx", None),
         ("c.parquet", None),
@@ -58,8 +63,8 @@ def test_a_file_gives_a_phrase_for_each_class(tmp_path, name, text):
 
 
 def test_names_alone_come_in_a_list_or_one_a_line(tmp_path):
-    (tmp_path / "c").write_text("tv show\n10:30\n")
-    assert list(read_classes(tmp_path / "c")) == ["tv show", "10:30"]
+    (tmp_path / "c").write_text("code\ntv show\n10:30\n")
+    assert list(read_classes(tmp_path / "c")) == ["code", "tv show", "10:30"]
     assert list(read_classes('a, "b, c",d,')) == ["a", "b, c", "d"]
 
 

@@ -3,7 +3,6 @@
 import csv
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,12 @@ from nodewise.errors import InputError, option
 from nodewise.io.files import read_json, read_text
 from nodewise.io.formats import format_of
 from nodewise.io.options import Options
+from nodewise.io.tables.layout import is_comment
 from nodewise.io.tables.names import fold
 from nodewise.io.tables.read import read_table
 
-_HEADERS = {"class", "classes", "classname", "label", "labels", "name", "category", "tag", "id", "code"}
+_NAMES = ("class", "classes", "label", "labels", "category", "tag", "code", "id", "classname", "name")
+_PHRASES = ("description", "phrase", "meaning", "definition")
 _SEPARATOR = re.compile(r"[\t,;]|:(?=\s)")
 
 
@@ -29,11 +30,11 @@ def read_classes(source: "Classes | str | os.PathLike[str]") -> dict[Any, str]:
         if not isinstance(found := read_json(path, None), dict | list):
             raise InputError(f"{path} must hold a list of classes, or a phrase for each class.")
         return described(found)
-    rows = _text_rows(read_text(path, None)) if kind in ("text", "csv", "tsv") else _table_rows(path)
-    rows = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
-    rows = rows[1:] if rows and fold(rows[0][0]) in _HEADERS else rows
-    described(row[0] for row in rows)  # a dict would hide a repeat
-    return described({row[0]: "".join(row[1:2]) for row in rows})
+    pairs = _pairs(
+        *(_text_rows(read_text(path, None)) if kind in ("text", "csv", "tsv") else _table_rows(path))
+    )
+    described(name for name, _ in pairs)  # a dict would hide a repeat
+    return described(dict(pairs))
 
 
 def class_file(source: Any) -> Path | None:
@@ -53,17 +54,40 @@ def listed(text: str) -> list[str]:
     return [name.strip() for row in csv.reader([text], skipinitialspace=True) for name in row if name.strip()]
 
 
-def _text_rows(text: str) -> Iterable[list[str]]:
-    """A line a class. Its phrase follows the first separator, and may hold more of them."""
-    lines = text.strip().splitlines()
+def _pairs(rows: list[list[str]], separator: str) -> list[tuple[str, str]]:
+    """Each row's name and phrase: by the header, if there is one, and else the first cell and the rest."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in rows if "".join(row).strip()]
+    at = next((at for at, row in enumerate(rows) if _is_header(row, is_first=not at)), None)
+    if at is None:
+        return [(row[0], _joined(row[1:], separator)) for row in rows]
+    header = [fold(cell) for cell in rows[at]]
+    name = next(header.index(word) for word in _NAMES if word in header)
+    preferred = [header.index(word) for word in (*_PHRASES, *_NAMES) if word in header]
+    phrase = next(column for column in (*preferred, *range(len(header) + 1)) if column != name)
+    cells = slice(phrase, None if phrase >= len(header) - 1 else phrase + 1)
+    return [("".join(row[name : name + 1]), _joined(row[cells], separator)) for row in rows[at + 1 :]]
+
+
+def _is_header(row: list[str], is_first: bool) -> bool:
+    names, phrases = ([fold(cell) for cell in row if fold(cell) in words] for words in (_NAMES, _PHRASES))
+    # Alone, "code" may well be a class.
+    return bool(names) and (len(names + phrases) > 1 or (is_first and names != ["code"]))
+
+
+def _joined(cells: list[str], separator: str) -> str:
+    """A last phrase may hold the separator without quotes."""
+    return f"{separator} ".join(filter(None, cells))
+
+
+def _text_rows(text: str) -> tuple[list[list[str]], str]:
+    lines = [line for line in text.strip().splitlines(keepends=True) if not is_comment(line)]
     if len(lines) == 1:
-        return [[name] for name in listed(lines[0])]
-    found = _SEPARATOR.search(re.sub(r'"[^"]*"', "", text))
-    separator = found[0] if found else "\t"
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[row[0], f"{separator} ".join(filter(None, row[1:]))] for row in rows if row]
+        return [[name] for name in listed(lines[0].strip())], ""
+    marks = (_SEPARATOR.search(line) for line in re.sub(r'"[^"]*"', "", "".join(lines)).splitlines())
+    separator = max(found := [mark[0] for mark in marks if mark], key=found.count, default="\t")
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True)), separator
 
 
-def _table_rows(path: Path) -> Iterable[list[str]]:
-    table = read_table(path, "labels", Options()).decided(False)
-    return [table.row(at, most=2) for at in range(len(table))]
+def _table_rows(path: Path) -> tuple[list[list[str]], str]:
+    table = read_table(path, "labels", Options())
+    return [list(table.names)] * (not table.undecided) + [table.row(at) for at in range(len(table))], ","
