@@ -1,3 +1,3 @@
-from nodewise.cli.main import main
+from nodewise.cli.main import run
 
-main()
+run()

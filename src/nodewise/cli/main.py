@@ -1,5 +1,6 @@
 """The ``nodewise`` command: finds the commands, and turns errors into one message."""
 
+import gc
 import importlib
 import logging
 import pkgutil
@@ -64,3 +65,16 @@ def main(context: click.Context) -> None:
     context.call_on_close(lambda: log.removeHandler(handler))
     context.with_resource(warnings.catch_warnings())
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+
+
+def run() -> None:
+    """``main`` as a process of its own.
+
+    The libraries' modules are some 300,000 objects that are never garbage. By default Python would
+    search them again and again while it imports, and once more as it exits.
+    """
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,7 +32,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # Numba's own would first import its whole compiler, when compiled code needs only the runtime.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # damaged pickles raise all kinds
             with suppress(OSError):
                 self.flush()
