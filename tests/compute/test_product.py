@@ -113,3 +113,17 @@ def test_walks_equal_their_dense_matrices():
     walk = arcs / np.maximum(arcs.sum(axis=1, keepdims=True), 1e-12)
     np.testing.assert_allclose(Mean("outgoing")(network, identity), walk, atol=1e-6)
     np.testing.assert_allclose(Mean("outgoing").transposed(network, identity), walk.T, atol=1e-6)
+
+
+@pytest.mark.parametrize("width", [1, 3, 300])
+def test_conjugate_gradients_weigh_rows_and_leave_their_input_alone(width):
+    rng, size = np.random.default_rng(width), 3100  # several slices
+    links = sp.diags_array([rng.random(size - 1) + 0.1], offsets=[1], shape=(size, size))
+    links = (links + links.T).tocsr()
+    degree, right = links.sum(axis=1)[:, None], rng.standard_normal((size, width))
+    given = right.copy()
+    solved = conjugate_gradients(
+        LocalRows(size), lambda x: x - 0.9 * (links @ x) / degree, given, 1e-10, weights=degree
+    )
+    np.testing.assert_array_equal(given, right)
+    np.testing.assert_allclose(solved - 0.9 * (links @ solved) / degree, right, atol=1e-7)

@@ -60,3 +60,19 @@ def test_a_large_network_stops_validating_once_every_class_is_well_tested(monkey
     )
     with_a_rare_class = labels | dict.fromkeys(list(labels)[:40], 3)
     assert len(nw.classify(network, with_a_rare_class, method).assessment.labels) == 8000
+
+
+def test_many_small_classes_are_validated_on_enough_labels_in_all(monkeypatch):
+    monkeypatch.setattr(base, "_LARGE_NETWORK", 9000)
+    network, labels = nw.Network(planted(nodes=8000)[0]), {node: node % 200 for node in range(6000)}
+    assert len(nw.classify(network, labels, nw.methods.CommuteTimeKernel(0.2)).assessment.labels) == 2400
+
+
+def test_weights_of_very_different_sizes_give_the_dense_formula():
+    adjacency, _, truth = planted(nodes=90)
+    scale = sp.diags_array(10 ** np.random.default_rng(0).uniform(-4, 4, 90))
+    network = nw.Network(scale @ adjacency @ scale)
+    weights, labels = network.adjacency.toarray().astype(float), Labels.of(network, some_labels(truth, 12))
+    exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - 0.8 * weights, labels.one_hot(range(90)))
+    scores = nw.methods.CommuteTimeKernel(0.8).fit(network, labels, 0).predict(network)
+    np.testing.assert_allclose(scores, exact / exact.sum(axis=1, keepdims=True), atol=1e-2)

@@ -15,7 +15,7 @@ from nodewise.views.kernels.steps import Step
 
 Setting: TypeAlias = dict[str, Any]
 Effects: TypeAlias = tuple[Array, Array]
-_LARGE_NETWORK = 100_000
+_LARGE_NETWORK, _MANY_CLASSES = 100_000, 100
 
 
 class Predictor(ABC):
@@ -136,7 +136,8 @@ class GridMethod(Method):
 
     def fit(self, network: Network, labels: Labels, seed: int) -> Predictor:
         grid = self.grid(network, labels)
-        tuning = _tune(self, network, labels, grid, seed, stop_early=len(network) >= _LARGE_NETWORK)
+        is_costly = len(network) * max(1, labels.width / _MANY_CLASSES) >= _LARGE_NETWORK
+        tuning = _tune(self, network, labels, grid, seed, stop_early=is_costly)
         return Tuned(self, labels, grid[tuning.best], tuning.held_out, seed)
 
 

@@ -30,12 +30,16 @@ class Folds(NamedTuple):
         return Folds(self.hidden[:, folds], self.tested[:, folds])
 
     def enough(self, target: Target) -> int:
-        """How many of the folds it takes to judge a model, in its rarest stratum too."""
+        """How many of the folds it takes to judge a model, in its rarest stratum too.
+
+        Where even the average stratum is too small to be judged, only the total counts.
+        """
         typical = target.origins != Origin.SUGGESTED
+        all_small = len(target) < _ENOUGH_A_STRATUM * (target.strata.max() + 1)
         for count in range(1, self.size):
             strata = target.strata[typical & self.tested[:, :count].any(axis=1)]
             sizes = np.bincount(strata, minlength=target.strata.max() + 1)
-            if len(strata) >= ENOUGH_TESTED and sizes.min() >= _ENOUGH_A_STRATUM:
+            if len(strata) >= ENOUGH_TESTED and (all_small or sizes.min() >= _ENOUGH_A_STRATUM):
                 return count
         return self.size
 

@@ -54,6 +54,15 @@ class Rows(ABC):
             list(self.by_machine(lambda _, part: part if at is None else part[:, at], block))
         )
 
+    def update(self, change: RowFunction, block: Block, *blocks: Block) -> Block:
+        """``map``, where ``change`` writes over its first part. The dense ``block`` is used up."""
+
+        def changed(span: range, part: Array, *parts: Any) -> Array:
+            change(span, part := part.copy(), *parts)
+            return part
+
+        return self.map(changed, block, *blocks)
+
     def sum(self, function: RowFunction, *blocks: Block) -> Any:
         """The sum of ``function(span, *parts)`` over the partitions, always in the same order."""
         return functools.reduce(operator.add, self.collect(function, *blocks))
@@ -99,6 +108,10 @@ class LocalRows(Rows):
     def collect(self, function: RowFunction, *blocks: Block) -> Iterator[Any]:
         disk.touch(*blocks)
         return in_parallel(functools.partial(self._call, function, blocks), self.spans)
+
+    def update(self, change: RowFunction, block: Block, *blocks: Block) -> Block:
+        list(self.collect(change, block, *blocks))
+        return block
 
     def multiply(self, graph: Block, block: Block, then: RowFunction | None = None, *blocks: Block) -> Block:
         if then is None:

@@ -58,11 +58,16 @@ def _blend_rows(first: Array, first_factors: Array, second: Array, second_factor
 
 
 def blend_rows(
-    first: Array, first_factors: Array | float, second: Array, second_factors: Array | float
+    first: Array,
+    first_factors: Array | float,
+    second: Array,
+    second_factors: Array | float,
+    out: Array | None = None,
 ) -> Array:
     """The sum of two float32 arrays, each times a number or a factor for each row."""
     count = len(first)
-    out = np.empty((count, math.prod(first.shape[1:])), np.float32)
+    shape = (count, math.prod(first.shape[1:]))
+    out = np.empty(shape, np.float32) if out is None else out.reshape(shape)
     arrays = (np.ascontiguousarray(array, np.float32).reshape(out.shape) for array in (first, second))
     factors = (np.full(count, np.ravel(given), np.float32) for given in (first_factors, second_factors))
     _blend_rows(next(arrays), next(factors), next(arrays), next(factors), out)

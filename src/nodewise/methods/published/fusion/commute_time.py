@@ -6,38 +6,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodewise.compute.linalg.linear_systems import ShiftedSystems, conjugate_gradients
-from nodewise.compute.rows.rowwise import blend_rows, row_sums, scale_rows
+from nodewise.compute.rows.rowwise import blend_rows, row_sums
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network
 from nodewise.errors import InputError
 from nodewise.methods.base import GridMethod, Setting
-from nodewise.views.degrees import inverse_root_degrees
+from nodewise.views.degrees import degrees
 
 ALPHAS = (0.8, 0.95, 0.6, 0.99, 0.2)
 _TOLERANCE = 7e-3
 
 
 def _similarities(network: Network, alphas: Array, labels: Labels, nodes: Array | None) -> Iterator[Block]:
-    """(D − αA)⁻¹y for each α, up to a factor for each row. Several α need ``nodes``, and share one solve.
+    """(D − αA)⁻¹y for each α, up to a factor. Several α need ``nodes``, and share one solve.
 
-    It is solved as D^-½ (I − α D^-½ A D^-½)⁻¹ D^-½ y for its better conditioning.
+    It is solved as (I − αD⁻¹A)⁻¹D⁻¹y, which is well conditioned, and symmetric when rows weigh their degree.
     """
-    rows, root, alpha = network.rows, inverse_root_degrees(network), float(alphas.max())
+    rows, alpha = network.rows, float(alphas.max())
+    degree = rows.map(lambda _, total: np.where(total > 0, total, np.float32(1)), degrees(network))
 
-    def scaled(block: Block) -> Block:
-        return rows.map(lambda _, x, r: scale_rows(x, r), block, root)
-
-    def subtracted(span: range, summed: Array, own: Array, r: Array) -> Array:
-        return blend_rows(own, 1, summed, -alpha * r)
+    def subtract(span: range, summed: Array, own: Array, total: Array) -> None:
+        blend_rows(own, 1, summed, -alpha / total, out=summed)
 
     def apply(block: Block) -> Block:
-        return rows.multiply(network.links, scaled(block), subtracted, block, root)
+        return rows.update(subtract, rows.multiply(network.links, block), block, degree)
 
-    right = scaled(rows.map(labels.one_hot))
+    right = rows.map(lambda span, total: labels.one_hot(span) / total, degree)
     shifted = None if nodes is None else ShiftedSystems(alpha / alphas - 1, nodes, rows.take(right, nodes))
     tolerance = _TOLERANCE * (1 - alpha) ** 0.5  # longer walks add up more of the residual
     # Far from the labels all scores are tiny, and must be right all the same.
-    solution = conjugate_gradients(rows, apply, right, tolerance, by_row=True, shifted=shifted)
+    solution = conjugate_gradients(
+        rows, apply, right, tolerance, by_row=True, shifted=shifted, weights=degree
+    )
     return iter(shifted.solutions if shifted else [solution])
 
 
