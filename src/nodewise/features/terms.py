@@ -59,20 +59,14 @@ class Vocabulary:
 
     @staticmethod
     def fit(name: str, column: Column, values: "pd.Series[Any]") -> "Vocabulary":
-        rows, spelt, folded = split_terms(values, column)
-        coded = pc.dictionary_encode(folded)
-        codes = coded.indices.to_numpy()
-        counts = count_pairs(rows, codes, (len(values), len(coded.dictionary)))
+        rows, codes, terms, spellings = split_terms(values, column)
+        counts = count_pairs(rows, codes, (len(values), len(terms)))
         holders = holders_of(counts)
-        alphabetical = pc.sort_indices(coded.dictionary).to_numpy().astype(np.intp)
+        alphabetical = pc.sort_indices(terms).to_numpy().astype(np.intp)
         kept = alphabetical[np.argsort(-holders[alphabetical], kind="stable")][:MAX_TERMS]
         kept = kept[holders[kept] > 1]
-        example = np.empty(counts.shape[1], np.intp)
-        example[codes[::-1]] = np.arange(len(codes))[::-1]
-        spellings = tuple(spelt.take(example[kept]).to_pylist())
-        return Vocabulary(
-            name, column, coded.dictionary.take(kept), spellings, Weighting.fit(counts[:, kept])
-        )
+        spelt = tuple(spellings.take(kept).to_pylist())
+        return Vocabulary(name, column, terms.take(kept), spelt, Weighting.fit(counts[:, kept]))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -80,8 +74,8 @@ class Vocabulary:
         return tuple(f"{self.name}{joint}{term}" for term in self.spellings)
 
     def transform(self, values: "pd.Series[Any]") -> Sparse:
-        rows, _, folded = split_terms(values, self.column)
-        codes = pc.index_in(folded, self.terms).fill_null(-1).to_numpy()
+        rows, codes, terms, _ = split_terms(values, self.column)
+        codes = pc.index_in(terms, self.terms).fill_null(-1).to_numpy()[codes]
         known = codes >= 0
         return self.weighting.transform(
             count_pairs(rows[known], codes[known], (len(values), len(self.terms)))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from nodewise.compute.rows.rowwise import unit_rows
@@ -76,8 +75,7 @@ def _terms_in(far: Entity, column: str) -> tuple[Array, Array, Cells]:
         distinct, codes = far.numbered(column)
         return np.flatnonzero(codes >= 0), codes[codes >= 0], distinct
     cells = far.cells(column)
-    rows, _, folded = split_terms(
+    rows, codes, terms, _ = split_terms(
         pd.Series(as_series(cells if is_list(cells) else as_text(cells))), far.role(column)
     )
-    coded = pc.dictionary_encode(folded)
-    return rows, coded.indices.to_numpy(), coded.dictionary
+    return rows.astype(np.intp), codes, terms
