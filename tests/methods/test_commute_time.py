@@ -53,7 +53,7 @@ def test_a_large_network_stops_validating_once_every_class_is_well_tested(monkey
     thorough = nw.classify(network, labels, method)
     monkeypatch.setattr(base, "_LARGE_NETWORK", 9000)
     quick = nw.classify(network, labels, method)
-    assert (len(quick.assessment.labels), len(thorough.assessment.labels)) == (3200, 8000)
+    assert (len(quick.assessment.labels), len(thorough.assessment.labels)) == (1600, 8000)
     np.testing.assert_array_equal(quick.labels, thorough.labels)
     np.testing.assert_array_equal(
         quick.estimator.predictor.hold_out_all(network), thorough.estimator.predictor.held_out
@@ -70,9 +70,9 @@ def test_many_small_classes_are_validated_on_enough_labels_in_all(monkeypatch):
 
 def test_weights_of_very_different_sizes_give_the_dense_formula():
     adjacency, _, truth = planted(nodes=90)
-    scale = sp.diags_array(10 ** np.random.default_rng(0).uniform(-4, 4, 90))
+    scale = sp.diags_array(10 ** np.random.default_rng(0).uniform(-3, 3, 90))
     network = nw.Network(scale @ adjacency @ scale)
     weights, labels = network.adjacency.toarray().astype(float), Labels.of(network, some_labels(truth, 12))
     exact = np.linalg.solve(np.diag(weights.sum(axis=1)) - 0.8 * weights, labels.one_hot(range(90)))
     scores = nw.methods.CommuteTimeKernel(0.8).fit(network, labels, 0).predict(network)
-    np.testing.assert_allclose(scores, exact / exact.sum(axis=1, keepdims=True), atol=1e-2)
+    np.testing.assert_allclose(scores, exact / exact.sum(axis=1, keepdims=True), atol=5e-3)

@@ -11,7 +11,7 @@ from nodewise.data import Origin, Target
 
 ENOUGH_TESTED = 2000
 """Held-out labels. Past this, more folds cost more than they tell."""
-_ENOUGH_A_STRATUM = 50
+_ENOUGH_TO_TUNE, _ENOUGH_A_STRATUM = 1500, 50
 _LATEST_SHARE = 0.5
 """Forward in time, the share of the labels that is tested."""
 
@@ -39,7 +39,7 @@ class Folds(NamedTuple):
         for count in range(1, self.size):
             strata = target.strata[typical & self.tested[:, :count].any(axis=1)]
             sizes = np.bincount(strata, minlength=target.strata.max() + 1)
-            if len(strata) >= ENOUGH_TESTED and (all_small or sizes.min() >= _ENOUGH_A_STRATUM):
+            if len(strata) >= _ENOUGH_TO_TUNE and (all_small or sizes.min() >= _ENOUGH_A_STRATUM):
                 return count
         return self.size
 
