@@ -6,6 +6,7 @@ import sys
 from benchmarks.harness import DATA
 
 SYNTHETIC = {
+    "speed.everyday": [],
     "speed.classify": ["kernels", "commute_time", "million"],
     "speed.selection": ["pagerank", "clustering"],
     "speed.targets": ["million"],

@@ -89,9 +89,8 @@ def best_peers(folder):
 
 
 def run_parts(parts, on_request=()):
-    """Run the functions that the command line names, or else all of ``parts``."""
+    """Run the functions that the command line names, or else all of ``parts``. Returns their results."""
     known = {part.__name__: part for part in (*parts, *on_request)}
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"No such part: {', '.join(unknown)}. Choose from {', '.join(known)}.")
-    for part in [known[name] for name in sys.argv[1:]] or parts:
-        part()
+    return [part() for part in [known[name] for name in sys.argv[1:]] or parts]

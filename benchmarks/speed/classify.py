@@ -20,6 +20,7 @@ from nodewise.compute.rows.disk import aligned_empty
 from nodewise.compute.rows.product import product
 
 MILLION = 1_000_000
+REAL_NETWORKS = ("cora", "pubmed", "photo", "facebook_pages")
 
 
 def row(work, peer, theirs, ours, **more):
@@ -36,10 +37,10 @@ def percent(answers, data, labelled):
     return f"{100 * np.mean((np.asarray(answers) == data.truth)[~labelled]):.1f}"
 
 
-def warm_up():
+def warm_up(method="auto"):
     """Load the compiled kernels, as the peers' libraries are loaded before their clocks start."""
     small = synthetic(3000)
-    nw.classify(nw.Network(small.adjacency, small.features), small.labels(np.arange(300)))
+    nw.classify(nw.Network(small.adjacency, small.features), small.labels(np.arange(300)), method)
 
 
 def panel():
@@ -47,9 +48,7 @@ def panel():
 
     warm_up()
     for split in ("many", "few"):
-        rows = [
-            _beside_gcn(gcn, graph(name), split) for name in ("cora", "pubmed", "photo", "facebook_pages")
-        ]
+        rows = [beside_gcn(gcn, graph(name), split) for name in REAL_NETWORKS]
         print_table(rows)
         dense, sparse, ours = (
             pd.DataFrame(rows)[f"{side} s"] for side in ("dense GCN", "sparse GCN", "nodewise")
@@ -60,14 +59,13 @@ def panel():
         )
 
 
-def _beside_gcn(gcn, data, split):
+def beside_gcn(gcn, data, split, with_sparse=True):
     (nodes, tested), dense = data.runs(split)[0], data.features.toarray()
     labels, codes = data.labels(nodes), data.truth[nodes]
-    sides = {
-        "dense GCN": timed(lambda: gcn.classify(data.adjacency, dense, nodes, codes)),
-        "sparse GCN": timed(lambda: gcn.classify(data.adjacency, data.features, nodes, codes)),
-        "nodewise": timed(lambda: nw.classify(data.network(), labels).labels, 2),
-    }
+    sides = {"dense GCN": timed(lambda: gcn.classify(data.adjacency, dense, nodes, codes))}
+    if with_sparse:
+        sides["sparse GCN"] = timed(lambda: gcn.classify(data.adjacency, data.features, nodes, codes))
+    sides["nodewise"] = timed(lambda: nw.classify(data.network(), labels).labels, 2)
     times = {f"{name} s": seconds for name, (_, seconds) in sides.items()}
     scores = {f"{name} %": data.accuracy(answers, tested) for name, (answers, _) in sides.items()}
     return {"network": f"{data.name}, {len(nodes):,} labels"} | times | scores
@@ -83,7 +81,7 @@ def _ours_at_scale(nodes):
     return building + classifying, percent(answers, data, labelled)
 
 
-def _gcn_epoch():
+def gcn_at_scale():
     from benchmarks.peers import gcn
 
     data = synthetic(MILLION)
@@ -95,19 +93,24 @@ def _gcn_epoch():
 
 def million():
     (ours, accuracy), peak = isolated(_ours_at_scale, MILLION)
-    theirs, their_peak = isolated(_gcn_epoch)
+    theirs, their_peak = isolated(gcn_at_scale)
     more = {"peer GB": their_peak, "nodewise GB": peak, "nodewise %": accuracy}
     print_table([row("1M nodes", "GCN, 2 epochs timed x 100", theirs, ours, **more)])
 
 
-def ten_million(nodes=10 * MILLION, limit="8GB"):
-    """In memory, and within 8 GB. The network is made beforehand, so that only classifying it counts."""
+def within_limits(nodes, *limits):
+    """A row for each limit on memory; "" is none. The network is made beforehand, and does not count."""
     rows = []
     with tempfile.NamedTemporaryFile() as file:
         isolated(_save_synthetic, nodes, file.name)
-        for memory in ("", limit):
+        for memory in limits:
             (seconds, accuracy), peak = isolated(_ours_within, file.name, memory)
             rows.append({"NODEWISE_MEMORY": memory or "unset", "s": seconds, "GB": peak, "%": accuracy})
+    return rows
+
+
+def ten_million(nodes=10 * MILLION, limit="8GB"):
+    rows = within_limits(nodes, "", limit)
     print_table([row | {"times the first": row["s"] / rows[0]["s"]} for row in rows])
 
 
@@ -147,13 +150,34 @@ def kernels():
     print_table(rows)
 
 
-def commute_time():
+def _commute_time_case():
+    """The data, the mask of labels, the labels, the method, and its whole run and scikit-network's."""
     from sknetwork.classification import DiffusionClassifier
 
-    warm_up()
+    method = nw.methods.CommuteTimeKernel(alpha=0.8)
+    warm_up(method)
     data = synthetic(MILLION)
-    matrix, labelled = data.adjacency, data.splits["few"][0]
-    labels, method = data.labels(np.flatnonzero(labelled)), nw.methods.CommuteTimeKernel(alpha=0.8)
+    labelled = data.splits["few"][0]
+    labels = data.labels(np.flatnonzero(labelled))
+    return (
+        data,
+        labelled,
+        labels,
+        method,
+        lambda: nw.classify(nw.Network(data.adjacency), labels, method).labels,
+        lambda: DiffusionClassifier().fit_predict(sp.csr_matrix(data.adjacency), labels),
+    )
+
+
+def commute_time_beside_diffusion():
+    """The seconds and the accuracy of each side."""
+    data, labelled, _, _, *sides = _commute_time_case()
+    return [(seconds, percent(answers, data, labelled)) for answers, seconds in (timed(s, 2) for s in sides)]
+
+
+def commute_time():
+    data, labelled, labels, method, whole, diffusion = _commute_time_case()
+    matrix = data.adjacency
 
     def scores_only():
         network = nw.Network(matrix)
@@ -168,15 +192,13 @@ def commute_time():
         return np.argmax([cg(system, side, rtol=tolerance, M=jacobi)[0] for side in sides], axis=0)
 
     peers = {
-        "scikit-network DiffusionClassifier": lambda: DiffusionClassifier().fit_predict(
-            sp.csr_matrix(matrix), labels
-        ),
+        "scikit-network DiffusionClassifier": diffusion,
         "SciPy Jacobi CG to 1e-3": lambda: with_scipy(1e-3),
         "SciPy Jacobi CG to 1e-5": lambda: with_scipy(1e-5),
     }
     works = {
         "ctk-a, labels only": scores_only,
-        "ctk-a, whole classify": lambda: nw.classify(nw.Network(matrix), labels, method).labels,
+        "ctk-a, whole classify": whole,
     }
     exact = with_scipy(1e-7)
     peers, works = ({name: timed(work) for name, work in side.items()} for side in (peers, works))

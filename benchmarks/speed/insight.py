@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,19 +42,28 @@ def write_customers(folder, size):
     write_network(folder, graph.adjacency, table, graph.truth, 0.01)
 
 
+def run_command(folder, command):
+    """Run a command on the files of ``write_network``. Returns its processor time."""
+    name, *options = command.split()
+    (Path(folder) / "out.csv").unlink(missing_ok=True)  # or only the later runs would have to check it
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    command = [sys.executable, "-m", "nodewise", name, "edges.csv", "nodes.csv", "--target", "kind", *options]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def peak_of(folder, command):
+    """A command's peak GB. Call it from a new process: the figure is that of the largest child so far."""
+    run_command(folder, command)
+    return (
+        resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        * (1024 if sys.platform == "linux" else 1)
+        / 1e9
+    )
+
+
 def side_by_side(folder, commands):
-    def processor_time():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    def run(command):
-        name, *options = command.split()
-        data = ["edges.csv", "nodes.csv", "--target", "kind"]
-        before = processor_time()
-        command = [sys.executable, "-m", "nodewise", name, *data, *options]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        return processor_time() - before
-
-    times = {command: timed(lambda command=command: run(command), repeats=2) for command in commands}
+    times = {command: timed(partial(run_command, folder, command), repeats=2) for command in commands}
     print_table(
         [
             {"command": command, "seconds": wall, "x classify": wall / times[commands[0]][1], "CPU s": cpu}

@@ -67,8 +67,9 @@ def half_labelled(size):
     return adjacency, np.eye(4, 16)[truth] + np.random.default_rng(1).standard_normal((size, 16)), truth, 0.5
 
 
-def measure(shape, size):
-    nw.classify(nw.Network(blocks(2000)[0]), dict(enumerate(np.arange(200) % 4)))  # loads the kernels
+def measure(shape, size, only=None):
+    for method in ("auto", "ctk-a"):  # loads the kernels
+        nw.classify(nw.Network(blocks(2000)[0]), dict(enumerate(np.arange(200) % 4)), method)
     adjacency, features, truth, share = shape(size)
     labelled = np.random.default_rng(2).random(len(truth)) < share
     labels = {int(node): int(truth[node]) for node in np.flatnonzero(labelled)}
@@ -86,7 +87,7 @@ def measure(shape, size):
         "nodes": f"{len(truth):,}",
         "%": 100 * np.mean((prediction.labels == truth)[~labelled]),
     }
-    return row | {"classify": first} | {name: timed(work)[1] for name, work in works.items()}
+    return row | {"classify": first} | {name: timed(works[name])[1] for name in only or works}
 
 
 def main():
