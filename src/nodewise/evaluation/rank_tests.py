@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # it loads scipy.stats, which is slow to import, on first use
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,8 @@ class RankTest:
         spread = float(np.square(ranks.to_numpy() - (count + 1) / 2).sum())
         between = blocks**2 * float(np.square(ranks.mean() - (count + 1) / 2).sum())
         statistic = (count - 1) * between / spread if spread else 0.0
-        reach = stats.studentized_range.ppf(1 - level, count, np.inf) * _error(count, blocks)
-        p_value = float(stats.chi2.sf(statistic, count - 1))
+        reach = scipy.stats.studentized_range.ppf(1 - level, count, np.inf) * _error(count, blocks)
+        p_value = float(scipy.stats.chi2.sf(statistic, count - 1))
         return RankTest(
             ranks.mean().sort_values(kind="stable"), statistic, p_value, reach, blocks, unit, level
         )
@@ -53,7 +53,7 @@ class RankTest:
         """Nemenyi's p-value for each pair of methods."""
         names, ranks = self.mean_ranks.index, self.mean_ranks.to_numpy()
         gaps = np.abs(ranks[:, None] - ranks) / _error(len(names), self.blocks)
-        return pd.DataFrame(stats.studentized_range.sf(gaps, len(names), np.inf), names, names)
+        return pd.DataFrame(scipy.stats.studentized_range.sf(gaps, len(names), np.inf), names, names)
 
     def summary(self) -> dict[str, Any]:
         plain = ("statistic", "p_value", "critical_difference", "blocks", "unit", "level", "groups")
