@@ -63,10 +63,10 @@ def _places(names: Array, classes: Array) -> tuple[Array, Array]:
 def merged(earlier: Kind, later: Kind) -> tuple[Kind, Array]:
     """Both, the later winning; and each label's position among the earlier, or -1 if it is new or changed."""
     nodes, first = np.unique(np.r_[later.nodes, earlier.nodes], return_index=True)
-    assert earlier.ids is not None
-    assert later.ids is not None
     values = np.concatenate([later.values, earlier.values])[first]
-    ids = np.concatenate([later.ids.astype(object), earlier.ids.astype(object)])[first]
+    ids = None
+    if earlier.ids is not None and later.ids is not None:
+        ids = np.concatenate([later.ids.astype(object), earlier.ids.astype(object)])[first]
     places, at = np.full(len(nodes), -1), np.searchsorted(nodes, earlier.nodes)
     same = (values[at] == earlier.values).all(axis=tuple(range(1, values.ndim)))
     places[at[same]] = np.flatnonzero(same)
