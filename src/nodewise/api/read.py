@@ -149,6 +149,7 @@ def read_with(recipe: Recipe | None, graph: Any, nodes: Any, **given: Any) -> tu
     if sources and all(isinstance(source, GivenLabels) and source.only_positives for source in sources):
         labels.only_positives = True
     _report_leaks(network, labels if recipe is None else GivenLabels())
+    pa.default_memory_pool().release_unused()  # Arrow would keep it, and the fit cannot use it
     return network, labels
 
 

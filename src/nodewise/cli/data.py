@@ -64,10 +64,12 @@ class Data:
         # As text, a mistyped file name could pass for an id.
         labels = [source if is_url(source) else Path(source) for source in self.options.get("labels", ())]
         options: dict[str, Any] = self.options | {"labels": labels}
+        checked = {path.resolve() for path in self.inputs}
         self._loaded = (self._model.read if self._model else read)(self.graph, self.nodes, **options)
         # Only now is it known which files in a folder are data.
-        for path in self._outputs:
-            self.check_output(path)
+        if {path.resolve() for path in self.inputs} - checked:
+            for path in self._outputs:
+                self.check_output(path)
         if not self.as_json:
             click.echo(f"{self._loaded[0].reading}\n", err=True)
         return self._loaded

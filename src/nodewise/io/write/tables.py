@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodewise.compute.rows.threads import in_parallel
 from nodewise.data import Network
 from nodewise.data.arrow import Cells
 from nodewise.errors import InputError, option
@@ -30,7 +31,7 @@ from nodewise.io.write.databases import check_table, write_table
 from nodewise.io.write.workbook import check_room, write_workbook
 from nodewise.progress import track
 
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 20_000
 _CHANCE = re.compile(r"p_.+|confidence(_\d)?|doubt")
 
 
@@ -147,15 +148,17 @@ def _delimited(frame: pd.DataFrame, separator: str) -> Iterator[bytes]:
     chances = [
         name for name, kind in frame.dtypes.items() if kind == np.float64 and _CHANCE.fullmatch(str(name))
     ]
-    for start in track(range(0, len(frame), _ROWS_AT_ONCE), "Writing"):
+
+    def text_from(start: int) -> bytes:
         part = frame.iloc[start : start + _ROWS_AT_ONCE].astype(dict.fromkeys(chances, np.float32))
         lines = pc.binary_join_element_wise(
             *(_fields(cells_of(values), separator) for _, values in part.items()), separator
         )
-        yield (
-            pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer().to_pybytes()
-            + b"\n"
-        )
+        joined = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0]
+        return b"%b\n" % joined.as_buffer().to_pybytes()
+
+    starts = range(0, len(frame), _ROWS_AT_ONCE)
+    yield from track(in_parallel(text_from, starts), "Writing", len(starts))
 
 
 def _fields(cells: Cells, separator: str) -> Cells:
