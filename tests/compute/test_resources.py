@@ -1,6 +1,7 @@
 """What the process may use, and a cache that cannot be used."""
 
 import importlib
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -56,3 +57,13 @@ def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path, monkeypatch, ext
     (cached,) = tmp_path.rglob(f"*.{extension}")
     cached.write_bytes(cached.read_bytes()[:40])
     assert (run(), run()) == ((4, 0), (4, 1))
+
+
+def test_a_cached_kernel_runs_in_a_new_process_without_the_compiler(tmp_path):
+    (tmp_path / "filling.py").write_text(
+        "import sys, numpy\nfrom nodewise.compute.jit import kernel\n"
+        "@kernel\ndef ones(count): return numpy.ones(count)\n"
+        "print(ones(2), 'numba.np.random.generator_methods' in sys.modules)"
+    )
+    runs = [subprocess.check_output([sys.executable, tmp_path / "filling.py"], text=True) for _ in range(2)]
+    assert [run.strip() for run in runs] == ["[1. 1.] True", "[1. 1.] False"]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nodewise.cli import output
+from nodewise.cli import output, startup
 from nodewise.errors import at_terminal, option
 from nodewise.io.databases.address import is_url, shown
 from nodewise.io.databases.folder import files_of
@@ -61,6 +61,7 @@ class Data:
         """Read the input, and say what was understood."""
         from nodewise.api.read import read
 
+        startup.imports_done()
         # As text, a mistyped file name could pass for an id.
         labels = [source if is_url(source) else Path(source) for source in self.options.get("labels", ())]
         options: dict[str, Any] = self.options | {"labels": labels}

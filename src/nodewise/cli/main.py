@@ -1,6 +1,5 @@
 """The ``nodewise`` command: finds the commands, and turns errors into one message."""
 
-import gc
 import importlib
 import logging
 import pkgutil
@@ -9,7 +8,7 @@ from typing import Any
 
 import click
 
-from nodewise.cli import commands
+from nodewise.cli import commands, startup
 from nodewise.errors import InputError, at_terminal
 
 
@@ -68,13 +67,6 @@ def main(context: click.Context) -> None:
 
 
 def run() -> None:
-    """``main`` as a process of its own.
-
-    The libraries' modules are some 300,000 objects that are never garbage. By default Python would
-    search them again and again while it imports, and once more as it exits.
-    """
-    gc.set_threshold(100_000)
-    try:
+    """``main`` as a process of its own."""
+    with startup.whole_process():
         main()
-    finally:
-        gc.freeze()

@@ -33,6 +33,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             # Numba's own would first import its whole compiler, when compiled code needs only the runtime.
+            # (Code that hashes text would need more. Kernels take numbers and arrays.)
             rtsys.initialize(context)
             return self._load_overload(signature, context)
         except Exception:  # damaged pickles raise all kinds
