@@ -185,6 +185,7 @@ def test_many_classes():
         {"dual": False, "weights_by_fold": False},
         {"weights_by_fold": False},
         {"trees": False},
+        {"frugal": True, "most_trees": 30},
         {"most_steps": 0},
         {"matern_kernels": True, "diffusion_kernels": True},
         {"fine_embedding": True},
@@ -335,3 +336,11 @@ def test_a_few_more_labels_update_a_fit_and_many_call_for_a_new_one(job):
     assert quick.assessment.interval == pytest.approx(whole.assessment.interval, abs=0.05)
     assert updated(quick, network, later.given) is None
     assert updated(whole, network, earlier.given) is None
+
+
+def test_a_frugal_plan_asks_fewer_experts_for_the_same_accuracy():
+    adjacency, features, truth = planted(nodes=4000, alike=0.6, degree=12)
+    network, labels = nw.Network(adjacency, features), some_labels(truth, 1100)
+    usual, frugal = (nw.classify(network, labels, planned(frugal=is_so)) for is_so in (False, True))
+    assert len(frugal.estimator.predictor.panel.experts) < len(usual.estimator.predictor.panel.experts) - 3
+    assert np.mean(frugal.labels == truth) > np.mean(usual.labels == truth) - 0.005

@@ -164,10 +164,11 @@ def add_leaves(bins: Array, columns: Array, cuts: Array, children: Array, leaves
 @kernel
 def to_bins(values: Array, edges: Array, out: Array) -> None:
     """How many of its column's ``edges`` each value exceeds. Their number is a power of 2, less 1."""
+    out[:] = 0
     for row in range(len(values)):
-        for column in range(values.shape[1]):
-            place, step = 0, (edges.shape[1] + 1) // 2
-            while step:
-                place += step * (values[row, column] > edges[column, place + step - 1])
-                step //= 2
-            out[row, column] = place
+        step = (edges.shape[1] + 1) // 2
+        while step:  # the columns' searches run side by side, so that none waits for its own last step
+            for column in range(np.uint64(values.shape[1])):
+                edge = edges[column, np.uint64(out[row, column] + step - 1)]
+                out[row, column] += step * (values[row, column] > edge)
+            step //= 2

@@ -14,6 +14,7 @@ from nodewise.methods.auto.evidence import weigh_views
 from nodewise.methods.auto.experts.expert import Case
 from nodewise.methods.auto.experts.on_names import NamesAlone
 from nodewise.methods.auto.experts.panel import Panel, panel_for
+from nodewise.methods.auto.experts.pruning import without_long_walks, worth_asking
 from nodewise.methods.auto.link_weights import power_of_weights
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
@@ -30,7 +31,9 @@ from nodewise.views.kernels.of_links import diffusion_views, fine_embedding, lin
 from nodewise.views.kernels.steps import Resolution
 from nodewise.views.kernels.view import DenseView, View, matern_views
 
-_RECENT_SHARE = 0.1
+_ENOUGH_TO_PRUNE = 1000
+_RECENT_SHARE = 0.05
+"""Of the labels: what one fold tests."""
 
 
 def all_views(network: Network, resolution: Resolution) -> list[View]:
@@ -84,9 +87,15 @@ class Auto(Method):
         with single_threaded_blas:
             process, case = self._fit_process(network, masked, plan, seed)
             panel = self.panel(network, labels, plan)
-            rounds, experts = fit_rounds(case, panel), panel.experts
+            rounds = fit_rounds(case, panel)
+            panel = without_long_walks(panel, case, len(rounds)) if plan.frugal else panel
+            experts = panel.experts
             opinions = [case.probe(expert) for expert in track(experts, "Asking the experts")]
             del case
+            if plan.frugal and len(masked.probed) >= _ENOUGH_TO_PRUNE:
+                kept = worth_asking(experts, opinions, masked)
+                experts, opinions = [experts[at] for at in kept], [opinions[at] for at in kept]
+                panel = panel._replace(experts=experts)
             tested, priors = masked.probed, [expert.prior for expert in experts]
             stack, logits = fit_stack(priors, np.stack(opinions, axis=-1), tested, masked.probe_folds)
             correction = None

@@ -89,6 +89,10 @@ class Compatibility(Evidence):
         return formula(f"by_fold({_DAMPED}, lift)", x=counts, lift=lift)
 
 
+def is_small_world(case: Case) -> bool:
+    return _steps_to_spread(case, MAIN) == _FEWEST_STEPS
+
+
 def _steps_to_spread(case: Case, relation: str) -> int:
     """Ten steps cross a small world. Along roads or a mesh, labels must travel much further."""
     network, nodes = case.network, case.masked.target.nodes

@@ -21,7 +21,7 @@ _MOST_CORRECTED, _MOST_LABELS = 20_000, 200_000
 _ON_RESIDUALS = Growth(
     0.15, 10, 32, share_of_columns=0.3, ridge=10.0, trees_a_round=3, most_rounds=100, cuts_tried=32
 )
-_LEAST_WEIGHT, _LEAST_GAIN_IF_FRUGAL = 0.1, 0.015
+_LEAST_WEIGHT = 0.1
 _GAIN_FOR_OWN_TREES = 0.06
 """The share of the loss that correcting must remove, before trees of their own are worth their time."""
 
@@ -69,6 +69,10 @@ def fit_correction(
     def losses(logits: Array) -> Array:
         return probed.loss(logits, probed.matrix)
 
+    def errors(logits: Array) -> Array:
+        """Unlike the loss, these do not fall much when a few overconfident answers are tamed."""
+        return np.asarray(np.square(probed.loss.answers(logits) - probed.matrix).sum(axis=1))
+
     first, second = Boosted(None, logits), Boosted(None, logits)
     if labels.times is None and (network.is_linked or not columns.has_table):
         given = {"columns": network.rows.take(block, probed.nodes), "logits": logits}
@@ -76,7 +80,8 @@ def fit_correction(
         first = _boost_some(
             values, columns.categories, logits, probed, 4, _MOST_CORRECTED, _ON_RESIDUALS, seed
         )
-        if not clear_gain(losses(logits), losses(first.held_out), _STANDARD_ERRORS):
+        before, after = (errors(x) if plan.frugal else losses(x) for x in (logits, first.held_out))
+        if not clear_gain(before, after, _STANDARD_ERRORS * (1 + plan.frugal)):
             first = Boosted(None, logits)
     gain = 1 - losses(first.held_out).sum() / losses(logits).sum()
     if not network.is_linked:
@@ -100,7 +105,7 @@ def fit_correction(
             gap = float(np.quantile(np.abs(parts[..., 2]), 0.995)) if isinstance(labels, Numbers) else np.inf
             both = (trees and trees.at_most(plan.most_trees) for trees in (first.boosters, second.boosters))
             return Correction(columns.step, next(both), next(both), prior, weights[1:], gap), held_out
-    if not first.boosters or (plan.frugal and gain < _LEAST_GAIN_IF_FRUGAL):
+    if not first.boosters:
         return None, logits
     alone = first.boosters.at_most(plan.most_trees)
     return Correction(columns.step, alone, None, prior, np.array([1, 0], np.float32)), first.held_out
