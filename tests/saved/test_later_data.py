@@ -3,6 +3,7 @@
 import json
 import zipfile
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -143,3 +144,23 @@ def test_the_file_has_no_word_that_is_one_nodes_alone(of_orders, tmp_path):
         records = archive.read("records.json").decode()
     assert "home" in records
     assert "person" not in records
+
+
+def test_two_kinds_of_ends_stay_apart_without_labels_and_when_their_ids_come_to_clash():
+    users = np.repeat(np.arange(200), 4)
+    items = 170 + 10 * TRUTH[users] + np.random.default_rng(0).integers(14, size=800)
+    bought = pd.DataFrame({"user": users, "item": items})
+    model = nw.classify(*nw.read(bought[users < 160], labels=LABELS)).model
+    assert model.predict(*model.read(bought[users < 160])).to_frame()["id"].tolist() == list(range(160))
+    new = model.predict(*model.read(bought), new_only=True)
+    assert new.to_frame()["id"].tolist() == list(range(160, 200))
+    assert (new.transfer.new, new.transfer.withdrawn) == (40, "")
+
+
+def test_nodes_that_the_labels_knew_by_name_keep_those_names():
+    graph = nx.from_pandas_edgelist(EDGES)
+    nx.set_node_attributes(graph, {node: f"P{node}" for node in graph}, "name")
+    fit = nw.classify(*nw.read(graph, labels={f"P{node}": label for node, label in LABELS.items()}))
+    pd.testing.assert_frame_equal(
+        fit.model.predict(*fit.model.read(graph)).to_frame(), fit.to_frame(), atol=1e-4
+    )

@@ -35,6 +35,10 @@ class Roster:
     of_terms: Array
     sketches: Array
     neighbours: Array
+    other_kind: Array | None
+    """If the edges' ends were two kinds of thing, the positions of those that were not predicted."""
+    other_prefix: str
+    """What stood before their ids."""
 
     @staticmethod
     def of(network: Network) -> "Roster":
@@ -51,22 +55,33 @@ class Roster:
         degrees = np.diff(links.indptr)
         drawn = links.indptr[:-1] + (rng.random(len(sample)) * degrees).astype(np.intp)
         neighbours = np.where(degrees > 0, np.r_[links.indices, -1][drawn], -1)
-        return Roster(
-            network.ids, sample, numbers, terms, _sketches(network, sample, numbers, terms), neighbours
-        )
+        sketches = _sketches(network, sample, numbers, terms)
+        return Roster(network.ids, sample, numbers, terms, sketches, neighbours, *_other_kind(network))
 
     def match(self, network: Network) -> Match:
         """``network`` must have the fit's encoder."""
-        count, places = len(self.ids), np.full(len(network), -1)
-        comparable = network.on_one_machine and network.ids.dtype == self.ids.dtype
-        starts_alike = comparable and np.array_equal(network.ids[:count], self.ids)
-        nodes = np.arange(count) if starts_alike else network.find(self.ids)
+        nodes, places = self._namesakes(network), np.full(len(network), -1)
         shared = np.flatnonzero(nodes >= 0)
         if not self._are_the_same(network, nodes):
             return Match(places, len(shared))
         same = shared[shared < self._rows_in_place(network, nodes)] if _is_by_row(network) else shared
         places[nodes[same]] = same
         return Match(places, len(shared) - len(same))
+
+    def _namesakes(self, network: Network) -> Array:
+        """For each id, the position of the node of its kind that has it, or -1."""
+        ids, (others, prefix) = self.ids, _other_kind(network)
+        if self.other_kind is None or others is None:
+            comparable = network.on_one_machine and network.ids.dtype == ids.dtype
+            starts_alike = comparable and np.array_equal(network.ids[: len(ids)], ids)
+            return np.arange(len(ids)) if starts_alike else network.find(ids)
+        if prefix != self.other_prefix:  # ids get one only while the two kinds share some
+            ids = ids.astype(object)
+            ids[self.other_kind] = [
+                prefix + str(node).removeprefix(self.other_prefix) for node in ids[self.other_kind]
+            ]
+        nodes = network.find(ids)
+        return np.where(np.isin(nodes, others) == np.isin(range(len(ids)), self.other_kind), nodes, -1)
 
     def _rows_in_place(self, network: Network, nodes: Array) -> int:
         """How many of the first rows are as they were. One row more or less renumbers all later ones."""
@@ -97,6 +112,10 @@ class Roster:
         if _beats(features, by_chance) or _beats(links, links_by_chance):
             return True
         return bool(features == 1 and not links < 0.95)
+
+
+def _other_kind(network: Network) -> tuple[Array | None, str]:
+    return (network.reading.other_kind, network.reading.other_prefix) if network.reading else (None, "")
 
 
 def _is_by_row(network: Network) -> bool:

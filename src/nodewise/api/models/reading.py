@@ -32,7 +32,7 @@ def inputs_of(network: Network) -> Inputs:
 
 def _lasting_options(network: Network) -> dict[str, Any]:
     asked, facts = _by_name(network), network.reading.facts
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = dict(network.reading.inferred)
     if not facts["graph"] and not facts["source"]:
         options["format"] = "table"
     elif facts["source"] and not asked.time:
@@ -99,18 +99,19 @@ def conformed(contents: Contents, network: Network) -> Network:
     if inputs.timed != (network.times is not None):
         how = f"with {option('time')}" if inputs.timed else f"without {option('time')}"
         raise InputError(f"The model was fitted {how}. Read the data in the same way.")
-    if inputs.weight and _has_lost_weights(network):
-        raise InputError(
-            f"The edges lack the column {inputs.weight}, which the model uses as their weights. Add it, name "
-            f"another with {option('weight')}, or pass {option('weight', 'none')} to weigh them alike."
-        )
     if inputs.directed and not network.directed and network.edge_count:
         raise InputError(f"The model was fitted to directed edges. Pass {option('directed', True)}.")
     if inputs.directed and not network.directed:
         network = Network(
             network.adjacency, network.features, network.ids, True, only=network.only, reading=reading
         )
-    return with_encoder(network.with_relations(inputs.relations), contents.encoder)
+    network = with_encoder(network.with_relations(inputs.relations), contents.encoder)
+    if inputs.weight and _has_lost_weights(network):
+        raise InputError(
+            f"The edges lack the column {inputs.weight}, which the model uses as their weights. Add it, name "
+            f"another with {option('weight')}, or pass {option('weight', 'none')} to weigh them alike."
+        )
+    return network
 
 
 def _has_lost_weights(network: Network) -> bool:

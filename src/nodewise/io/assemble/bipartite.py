@@ -173,11 +173,11 @@ def _only_side_listed(sides: Sides, kinds: Ends, nodes: Table | None, sheets: Se
 def _apart(sides: Sides, side: int, nodes: Table | None) -> Graph:
     graph, other = sides.graph, 1 - side
     own, others = np.flatnonzero(sides.holds[side]), np.flatnonzero(sides.holds[other])
-    ids, renamed = graph.ids.take(others), ""
+    ids, renamed, prefix = graph.ids.take(others), "", ""
     originals: Any = graph.originals if nodes is None or not nodes.undecided else None
     if sides.shared.any():
         kind = id_space(graph.ends[other]) or kind_of(graph.ends[other]) or fold(graph.ends[other])
-        ids = pc.binary_join_element_wise(kind, ids, ":")
+        ids = pc.binary_join_element_wise(prefix := f"{kind}:", ids, "")
         renamed = f", and have ids such as {ids[0].as_py()!r}"
         originals = None if originals is None else [*originals[own].tolist(), *ids.to_pylist()]
     elif originals is not None:
@@ -191,5 +191,7 @@ def _apart(sides: Sides, side: int, nodes: Table | None) -> Graph:
         sources=numbers[0][graph.sources],
         targets=numbers[1][graph.targets],
         originals=originals,
+        predicted_end=graph.ends[side],
+        other_prefix=prefix,
         other_kind=np.arange(len(own) + len(others)) >= len(own),
     )

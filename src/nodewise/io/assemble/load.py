@@ -75,6 +75,7 @@ def load(
         arranged, options = around_graph(found, node_table, options)
     graph = with_kinds_apart(graph, node_table, sheets, options)
     naming = naming_column(graph, node_table, sheets, options)
+    inferred = _inferred(graph, None if node_table is not None else naming)
     graph = graph if naming is None else graph.named_by(naming)
     nodes = all_nodes(graph, node_table, options, notes)
     ids, originals = nodes.ids, original_ids(graph, nodes)
@@ -134,6 +135,9 @@ def load(
         extended.reduction.related,
         columns.names_in(graph.nodes, graph.drawing),
         given_labels.combine(tried, ids, originals, options, notes)[0] if tried else None,
+        inferred=inferred,
+        other_kind=None if graph.other_kind is None else nodes.of_graph[graph.other_kind],
+        other_prefix=graph.other_prefix,
     )
     network = Network(
         links.adjacency if extended.times is None else sp.csr_array(links.adjacency.shape),
@@ -150,6 +154,11 @@ def load(
         notes.append(f"the results are limited to {counted(int(network.only.sum()), 'node')}")
     facts |= label_facts(labels, kind)
     return network, labels
+
+
+def _inferred(graph: Graph, naming: int | None) -> dict[str, str]:
+    ends = {"bipartite": graph.predicted_end or "none"} if graph.ends else {}
+    return ends if naming is None or graph.nodes is None else ends | {"id": graph.nodes.names[naming]}
 
 
 def _is_whole(source: Any) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nodewise.compute.types import Array
 from nodewise.data import GivenLabels
 from nodewise.data.columns import Role
 from nodewise.data.features import Features
@@ -47,6 +48,12 @@ class Reading:
     """``options`` as they were given, before they were shared out among the tables."""
     sources: tuple[Any, Any, dict[str, Any]] | None = None
     """``read``'s arguments, so that a saved model can read the same data in its own way."""
+
+    inferred: dict[str, str] = field(default_factory=dict)
+    """Options that the labels or the node table settled, for data that comes without those."""
+    other_kind: Array | None = None
+    """If the ends are two kinds of thing, the positions of those that are not predicted."""
+    other_prefix: str = ""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reading, (self.facts, self.inputs)

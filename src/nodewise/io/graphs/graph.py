@@ -55,6 +55,10 @@ class Graph:
     document: Document | None = None
     is_matrix: bool = False
     declared_bipartite: bool = False
+    predicted_end: str | None = None
+    """If the ends are two kinds of thing, the one that is predicted."""
+    other_prefix: str = ""
+    """What was put before the other kind's ids, to keep them apart."""
     other_kind: Array | None = None
     """Where the ends are two kinds of thing, a mask of the ids that are not to be predicted."""
 
