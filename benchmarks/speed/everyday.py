@@ -12,10 +12,13 @@ from pathlib import Path
 
 from scipy.stats import gmean
 
-from benchmarks.data.graphs import graph
+import nodewise as nw
+from benchmarks.data.graphs import graph, synthetic
 from benchmarks.harness import DATA, isolated, print_table, run_parts, timed
 from benchmarks.speed import classify, insight, shapes
 from benchmarks.speed.classify import MILLION
+from nodewise.api.answering import updated
+from nodewise.data import Labels
 
 BARE_IMPORTS = "import scipy.sparse, numba, pandas, pyarrow"
 
@@ -101,6 +104,25 @@ def million():
     ]
 
 
+def _refit(data, given):
+    """Seconds for a whole fit, and for its update by ten more labels."""
+    before, after = data.labels(given[10:]), data.labels(given)
+    earlier, whole = timed(lambda: nw.classify(data.network(), before))
+    return whole, timed(
+        lambda: updated(earlier, earlier.network, Labels.of(earlier.network, after)).labels, 2
+    )[1]
+
+
+def refit():
+    classify.warm_up()
+    real = [(graph(name), "many") for name in ("cora", "facebook_pages") if (DATA / "panel").is_dir()]
+    rows = []
+    for data, split in [*real, (synthetic(200_000), "few")]:
+        whole, quick = _refit(data, data.runs(split)[0][0])
+        rows.append(row(f"ten more labels, {data.name}", quick, "a whole fit", whole, at_most=0.25))
+    return rows
+
+
 def commute_time():
     (ours, accuracy), (theirs, their_accuracy) = isolated(classify.commute_time_beside_diffusion)[0]
     work, note = "`ctk-a` at a fixed alpha, 1M", f"{accuracy}% to {their_accuracy}%"
@@ -147,6 +169,6 @@ def ten_million():
 
 
 if __name__ == "__main__":
-    parts = [csv_files, demo, real_networks, million, commute_time, many_classes, by_size]
+    parts = [csv_files, demo, real_networks, million, refit, commute_time, many_classes, by_size]
     if rows := [each for part in run_parts(parts, on_request=[ten_million]) for each in part]:
         print_table(rows)
