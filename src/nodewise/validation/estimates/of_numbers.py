@@ -68,8 +68,9 @@ class NumberAssessment(HeldOut[Numbers]):
         low, high = self.interval
         if np.isnan(low):
             return "There are too few labels to estimate the error."
+        lowest = f"{low:.2f}" if low >= -1 else "below -1"
         lines = [
-            f"Estimated R²: {self.r2:.2f} (90% interval {low:.2f} to {high:.2f}); "
+            f"Estimated R²: {self.r2:.2f} (90% interval {lowest} to {high:.2f}); "
             f"mean absolute error {amount(self.mean_absolute_error)}. "
             f"Always answering the mean: R² 0; error {amount(self.baseline)}.",
             f"The estimate rests on {self.basis}.",
