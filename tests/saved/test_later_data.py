@@ -164,3 +164,18 @@ def test_nodes_that_the_labels_knew_by_name_keep_those_names():
     pd.testing.assert_frame_equal(
         fit.model.predict(*fit.model.read(graph)).to_frame(), fit.to_frame(), atol=1e-4
     )
+
+
+def test_later_amounts_in_another_unit_withdraw_the_estimate():
+    ages = NODES["age"]
+    model = nw.regress(network := table(NODES.drop(columns="age")), ages[:80]).model
+    assert model.predict(network, ages[80:150]).transfer.changes == []
+    assert "the labels of age (+" in str(model.predict(network, 12 * ages[80:90]))
+
+
+def test_tag_columns_come_all_or_not_at_all():
+    rows = NODES.assign(a=pd.Series(TRUTH[:60]), b=pd.Series(1 - TRUTH[:60]), c=1 * (NODES["code"][:60] > 0))
+    model = nw.classify(*nw.read(rows, target=["a", "b", "c"], format="table")).model
+    assert not model.read(NODES)[1]
+    with pytest.raises(nw.InputError, match="tag column a, but lacks b"):
+        model.read(rows.drop(columns="b"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodewise.compute.types import Array
-from nodewise.data import Network, Target
+from nodewise.data import Network, Numbers, Target
 from nodewise.data.columns import Role, sample_rows
 from nodewise.features.encoded import Encoded
 from nodewise.features.encoding import encoded, encoder_of
@@ -82,6 +82,16 @@ class Profile:
         names = _names(encoded(network), self.terms)
         order = np.argsort(-np.abs(sizes), kind="stable")
         return [Change(names[at], round(float(sizes[at]), 2)) for at in order if abs(sizes[at]) >= _NOTED]
+
+
+def of_labels(fitted: Target, later: Target) -> list[Change]:
+    """Amounts in another unit would mislead their neighbours. Classes have no unit."""
+    if not (isinstance(fitted, Numbers) and len(later)):
+        return []
+    spread = max(float(fitted.matrix.std()), _LEAST_SPREAD)
+    moved = float(later.matrix.mean() - fitted.matrix.mean()) / spread
+    is_sure = abs(moved) > _STANDARD_ERRORS * np.sqrt(1 / len(later) + 1 / len(fitted))
+    return [Change(f"the labels of {fitted.name}", round(moved, 2))] * bool(is_sure and abs(moved) >= _NOTED)
 
 
 def _familiar(network: Network, nodes: Array) -> Array:

@@ -14,6 +14,7 @@ from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import LabelsLike, Network
 from nodewise.methods.model import Answers
+from nodewise.saved import drift
 from nodewise.saved.contents import Contents
 from nodewise.saved.transfer import Transfer
 from nodewise.validation.screening.leaks import Leaks
@@ -43,6 +44,8 @@ def applied(
     wanted = is_new if new_only else np.ones(len(network), bool)
     wanted = wanted if network.only is None else wanted & network.only
     groups = np.flatnonzero(wanted & is_new), np.flatnonzero(wanted if network.times is None else [])
+    changes = drift.of_labels(contents.labels, labels[fitted_as < 0])
+    changes += scorer.profile.changes(screened.network, *groups)
     transfer = Transfer(
         model,
         whole,
@@ -54,7 +57,7 @@ def applied(
         strangers=int(np.sum(strangers & wanted)),
         has_layout=contents.portable is not None,
         wanted=int(wanted.sum()),
-        changes=scorer.profile.changes(screened.network, *groups),
+        changes=changes,
         untestable_bias=contents.biased and question.screening.reach is None,
         warnings=contents.warnings,
     )

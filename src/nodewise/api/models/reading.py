@@ -70,7 +70,8 @@ def read_as_before(
         saved.pop("format", None)
     while True:
         try:
-            return read_with(contents.inputs.recipe, graph, nodes, **saved, **given)
+            network, labels = read_with(contents.inputs.recipe, graph, nodes, **saved, **given)
+            break
         except MissingColumnError as error:
             # New data need not have the target, nor the columns that the fit ignored.
             if error.keyword not in saved.keys() & {"target", "ignore"}:
@@ -78,6 +79,11 @@ def read_as_before(
             asked = saved.pop(error.keyword)
             others = [text for text in asked if error.column not in text] if error.keyword == "ignore" else []
             saved |= {error.keyword: others} if len(others) < len(asked) else {}
+    targets = () if (saved | given).get("target") else contents.inputs.options.get("target", ())
+    if present := [name for name in targets if name in network.reading.facts["columns"]]:
+        absent = ", ".join(name for name in targets if name not in present)
+        raise InputError(f"The data has the tag column {present[0]}, but lacks {absent}. Give all or none.")
+    return network, labels
 
 
 def _is_unset(keyword: str, value: Any) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from nodewise.compute.types import Array
 from nodewise.data import Labels, LabelsLike, Network, Tags, Target
 from nodewise.data.targets.alike import alike, merged
-from nodewise.errors import InputError
+from nodewise.errors import InputError, option
 from nodewise.features.conform import with_encoder
 from nodewise.saved import surroundings
 from nodewise.saved.contents import Contents
@@ -44,8 +44,8 @@ def labels_in(
     later = alike(fitted, network, given, contents.positive)
     if isinstance(later, Labels | Tags) and later.width > fitted.width:
         raise InputError(
-            f"A label has {str(later.classes[-1])!r}, which the model does not know. "
-            "Fit again, or leave such labels out."
+            f"A label has {(name := str(later.classes[-1]))!r}, which the model does not know. "
+            f"Fit again, or read the data with {option('unlabelled', name)}."
         )
     labels, among = merged(earlier, later)
     return labels, np.r_[kept, -1][among]
