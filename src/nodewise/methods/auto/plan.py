@@ -18,7 +18,7 @@ _MOST_LABELS_REWEIGHED = 1000
 _MOST_LABELS_IN_DUAL, _MOST_LABELS_WITHOUT_FEATURES = 2500, 4000
 _ENTRIES_TO_DIFFUSE = 250_000_000
 _MOST_LINKS_EMBEDDED = 2_000_000
-_FEWEST_LABELS_FOR_TREES, _FEWEST_BESIDE_LINKS = 80, 300
+_FEWEST_LABELS_FOR_TREES, _FEWEST_BESIDE_LINKS = 80, 150
 _MOST_LABELS_A_COMMUNITY = 15
 _MOST_COLUMNS_FOR_TREES = 32
 _FEWEST_NODES_FRUGAL, _TREES_TIMES_NODES = 50_000, 150_000_000
@@ -43,6 +43,8 @@ class Plan:
     communities: bool
     """Whether the labels are so few that the shape of the network may say more than they do."""
     trees: bool
+    wary: bool
+    """Whether labels are so few beside the links that trees may only correct, and must gain surely."""
     frugal: bool
     """Whether there are so many nodes for each label that trees must earn the time to apply them."""
     most_trees: int
@@ -78,6 +80,7 @@ class Plan:
             and 0 < links <= _MOST_LINKS_EMBEDDED,
             trees=labels * at_once / folds >= enough and columns <= _MOST_COLUMNS_FOR_TREES,
             communities=labels <= _MOST_LABELS_A_COMMUNITY * max(columns, 5),
+            wary=links > 0 and labels <= _FEW_LABELS,
             frugal=nodes >= max(_FEWEST_NODES_FRUGAL, 10 * labels),
             most_trees=_TREES_TIMES_NODES // nodes,
             most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),

@@ -81,7 +81,7 @@ def fit_correction(
             values, columns.categories, logits, probed, 4, _MOST_CORRECTED, _ON_RESIDUALS, seed
         )
         before, after = (errors(x) if plan.frugal else losses(x) for x in (logits, first.held_out))
-        if not clear_gain(before, after, _STANDARD_ERRORS * (1 + plan.frugal)):
+        if not clear_gain(before, after, _STANDARD_ERRORS * (1 + plan.frugal + 0.4 * plan.wary)):
             first = Boosted(None, logits)
     gain = 1 - losses(first.held_out).sum() / losses(logits).sum()
     if not network.is_linked:
@@ -90,7 +90,7 @@ def fit_correction(
         first = Boosted(None, logits)
     # Where applying trees costs more than growing them, links that have left nothing to correct are enough.
     hopeless = plan.frugal and network.edge_count and not first.boosters
-    if (columns.has_table and not hopeless) or gain > _GAIN_FOR_OWN_TREES:
+    if not plan.wary and ((columns.has_table and not hopeless) or gain > _GAIN_FOR_OWN_TREES):
         values, start = network.rows.take(block, labels.nodes), prior.repeat(len(labels), axis=0)
         trees, held_out = _boost_some(
             values, columns.categories, start, labels, 5, _MOST_LABELS, _from_scratch(len(labels)), seed
