@@ -66,6 +66,9 @@ def test_weights_are_neither_lost_nor_gained_unasked(of_typed_edges):
         of_typed_edges.predict(*of_typed_edges.read(EDGES.drop(columns="weight"), NODES))
     assert of_typed_edges.predict(*of_typed_edges.read(EDGES, NODES, weight="none")).transfer.known == 160
     fit = nw.classify(nw.read(EDGES[["source", "target"]], NODES)[0], LABELS)
+    assert fit.model.predict(*fit.model.read(NODES)).transfer.withdrawn, (
+        "the node table alone is no edge list"
+    )
     again = fit.model.predict(*fit.model.read(EDGES, NODES))
     np.testing.assert_allclose(again.probabilities, fit.probabilities, atol=1e-4)
 

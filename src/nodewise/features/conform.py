@@ -62,7 +62,8 @@ def _with_columns(features: Features, encoder: Encoder) -> Features:
         )
         spare = [name for name in table.columns if name not in found.values()]
         hint = did_you_mean(missing[0], spare) if spare else ""
-        remedy = hint if hint.startswith("Did") else "Add it, with empty cells where nothing is known."
+        add = f"Add {'them' if len(missing) > 1 else 'it'}, with empty cells where nothing is known."
+        remedy = hint if hint.startswith("Did") else add
         raise InputError(
             f"The data lacks the column{'s' * (len(missing) > 1)} {listed}, which the model uses. {remedy}"
         )

@@ -16,6 +16,7 @@ from nodewise.saved.contents import Contents, Inputs
 
 _OF_THE_FILES = ("format", "encoding", "group")
 """Options that say nothing of later data."""
+_OF_EDGES = ("weight", "bipartite")
 
 
 def inputs_of(network: Network) -> Inputs:
@@ -68,6 +69,8 @@ def read_as_before(
     saved = {keyword: value for keyword, value in contents.inputs.options.items() if keyword not in given}
     if nodes is not None:
         saved.pop("format", None)
+    elif contents.encoder.columns:  # it may be the node table alone, and these would make it an edge list
+        saved = {key: value for key, value in saved.items() if key not in _OF_EDGES or value != "none"}
     while True:
         try:
             network, labels = read_with(contents.inputs.recipe, graph, nodes, **saved, **given)
