@@ -45,8 +45,9 @@ def run(client, s3, command, *more, secret=None):
 
 
 def test_from_store_to_store(client, s3, objects, monkeypatch):
-    monkeypatch.setattr(rows, "LONGEST_CHAIN", 15)
-    monkeypatch.setattr(commute_time, "ALPHAS", (0.5,))
+    monkeypatch.setattr(rows, "LONGEST_CHAIN", 12)
+    monkeypatch.setattr(commute_time, "ALPHAS", (0.2,))  # short walks, for speed
+    monkeypatch.setattr(commute_time, "_TOLERANCE", 0.2)
     result = run(client, s3, "classify", "--method", "ctk-a", "-o", s3.url("data/run/out"))
     assert result.exit_code == 0, result.output
     assert "Wrote 400 rows to s3://data/run/out." in result.output

@@ -8,6 +8,8 @@ from graphs import planted
 from sklearn.metrics import roc_auc_score
 
 import nodewise as nw
+from nodewise.evaluation.unvalidated import Unvalidated
+from nodewise.methods.auto import plan
 
 ADJACENCY, FEATURES, TRUTH = planted(nodes=700, classes=3, degree=8, alike=0.8, signal=1.0)
 COUNT, RNG = len(TRUTH), np.random.default_rng(0)
@@ -37,7 +39,8 @@ def tables(networks, folder, predict):
     return found, expected
 
 
-def test_numbers(networks, tmp_path):
+def test_numbers(networks, tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "_ENTRIES_TO_DIFFUSE", 0)  # as in a large network
     values = 10 * TRUTH + FEATURES[:, 0] + RNG.normal(size=COUNT)
     found, expected = tables(
         networks, tmp_path, lambda n: nw.regress(n, dict(zip(GIVEN, values[GIVEN], strict=True)))
@@ -57,7 +60,11 @@ def test_tags_ranked_by_one(networks, tmp_path):
 
 
 def test_only_positive_examples(networks, tmp_path):
-    positives, method = GIVEN[TRUTH[GIVEN] == 1].tolist(), nw.methods.CommuteTimeKernel(alpha=0.5)
+    positives, method = (
+        GIVEN[TRUTH[GIVEN] == 1].tolist(),
+        Unvalidated(nw.methods.CommuteTimeKernel(alpha=0.5)),
+    )
+    method.runs_on_cluster = True
     prediction = nw.classify(networks[0], positives, method)
     prediction.write(tmp_path / "out")
     ranked = pd.read_parquet(tmp_path / "out")
