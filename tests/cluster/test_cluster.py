@@ -171,6 +171,7 @@ def test_a_killed_worker_changes_nothing(files, client, spread_out, tmp_path, mo
 
     monkeypatch.setattr(rows.ClusterRows, "multiply", multiply_and_kill)
     pd.testing.assert_frame_equal(saved(nw.classify(*spread_out, method), tmp_path / "stormy"), calm)
+    client.wait_for_workers(2, timeout=60)  # the later tests need its successor
     assert len(calls) > 4
     assert victim not in client.run(os.getpid).values()
     assert list(files.glob(".nodewise-*/checkpoint-*"))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import cloudpickle
-from distributed import KilledWorker, wait
+from distributed import KilledWorker, as_completed
 from distributed.comm import get_address_host
 
 from nodewise.compute.rows.threads import limited_to, single_threaded_blas, thread_count
@@ -60,17 +60,19 @@ class Workers:
         return self._submit("send", _itself, job)
 
     def results(self, futures: list[Any]) -> list[Any]:
-        try:
-            return list(self.client.gather(futures))
-        except KilledWorker:
-            raise InputError(
-                "Workers died repeatedly on one task. Give them more memory, or add some."
-            ) from None
+        self.wait_for(futures)  # Ctrl-C within gather's own wait leaves tracebacks behind
+        return list(self.client.gather(futures))
 
     def wait_for(self, futures: list[Any]) -> None:
-        with self.client.as_current():
-            wait(futures)
-        self.results([future for future in futures if future.status == "error"])
+        """An error is that of the first future that has one, so that the message is the same each time."""
+        list(as_completed(futures, loop=self.client.loop))
+        for future in futures:
+            if future.status == "error":
+                if isinstance(future.exception(), KilledWorker):
+                    raise InputError(
+                        "Workers died repeatedly on one task. Give them more memory, or add some."
+                    )
+                future.result()
 
     def replace_lost(self) -> None:
         """Let workers that have joined take the places of those that have gone."""

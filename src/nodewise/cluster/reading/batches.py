@@ -135,7 +135,9 @@ def joined(tables: Sequence[Table]) -> Table:
 
 
 def _unreadable(origin: str, error: Exception) -> InputError:
+    text = str(error).strip(" .")
+    cause = "it is another format, or damaged" if "magic bytes" in text else text[:300]
     return InputError(
-        f"{origin} cannot be read as Parquet, which a cluster needs: {str(error).strip(' .')[:300]}. "
+        f"{origin} cannot be read as Parquet, which a cluster needs: {cause}. "
         f"Convert it, or leave out {option('cluster')}."
     )
