@@ -4,6 +4,7 @@ python -m benchmarks.studies.ablation [GRAPH ...]
 """
 
 import sys
+import time
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -77,7 +78,9 @@ def measurements(data):
             if not seed:
                 answers(network, labels, Auto(), seed)  # computes the views, which every method then shares
             for part, method in ({NOTHING: Auto()} | ablations(network, Labels.of(network, labels))).items():
-                found, seconds = timed(partial(answers, network, labels, method, seed))
+                found, seconds = timed(
+                    partial(answers, network, labels, method, seed), clock=time.process_time
+                )
                 case = {"graph": data.name, "split": split, "seed": seed, "part": part}
                 yield case | {"accuracy": data.accuracy(found, tested), "seconds": seconds}
 
