@@ -20,8 +20,8 @@ from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.stack import Posterior, Prior, fit_stack, joint_prior
 from nodewise.validation.splitters import Folds
 from nodewise.views.kernels.of_links import diffusion_views
-from nodewise.views.kernels.steps import Resolution
 from nodewise.views.kernels.view import DenseView, gram, matern_views
+from nodewise.views.steps.step import Resolution
 
 FULL = Resolution(128, half_precision=False)
 

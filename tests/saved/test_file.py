@@ -12,7 +12,7 @@ from nodewise.saved import file
 from nodewise.saved.records import fields_of
 from nodewise.saved.vocabulary import RECORDS
 from nodewise.views.kernels.of_links import Eigenvectors, SpectralEmbedding
-from nodewise.views.kernels.steps import Operation
+from nodewise.views.steps.step import Operation
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

@@ -16,7 +16,7 @@ from nodewise.data import Labels, LabelsLike, Network, Numbers, Tags, Target
 from nodewise.data.targets.alike import merged
 from nodewise.errors import InputError, option
 from nodewise.methods.base import Method
-from nodewise.methods.model import Answers, Estimator, Source
+from nodewise.methods.estimator import Answers, Estimator, Source
 from nodewise.methods.outcome import assessed
 from nodewise.methods.registry import resolve_method
 from nodewise.validation.estimates.conformal import Thresholds, acceptance_threshold, set_rule

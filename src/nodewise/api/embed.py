@@ -11,7 +11,7 @@ from nodewise.errors import InputError, option
 from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.base import Method
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 from nodewise.progress import track
 from nodewise.views.kernels.blend import blended
 

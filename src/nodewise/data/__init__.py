@@ -1,6 +1,7 @@
 """The network and its labels. A network never holds the target."""
 
-from nodewise.data.network import Network, per_network
+from nodewise.data.cache import per_network
+from nodewise.data.network import Network
 from nodewise.data.targets.given import GivenLabels, Origin
 from nodewise.data.targets.labels import Labels
 from nodewise.data.targets.numbers import Numbers

@@ -3,10 +3,9 @@
 import copy
 import functools
 import html
-import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,15 +14,13 @@ import scipy.sparse as sp
 from nodewise.compute.rows.partitions import LocalRows, Rows
 from nodewise.compute.types import Array, Block, Sparse
 from nodewise.data.adjacency import clean_adjacency, raised, with_unit_weights
+from nodewise.data.cache import Cache
 from nodewise.data.features import Features
 from nodewise.data.mask import Mask
 from nodewise.data.meaning import with_meanings
 from nodewise.data.relations import LINKS, MAIN, Arcs, Relation, Sum
 from nodewise.errors import InputError, option
 from nodewise.text.model import TextModel, TextModelLike
-
-Options = ParamSpec("Options")
-Result = TypeVar("Result")
 
 _PAIRS_A_NODE, _MOST_PAIRS = 100, 20_000_000
 
@@ -321,39 +318,6 @@ class Network:
         bare, other = self.bare, copy.copy(self)
         other._bare = bare
         return other
-
-
-class Cache:
-    """What has been worked out from a network. Each entry is computed once, whichever thread asks."""
-
-    def __init__(self) -> None:
-        self._entries: dict[Hashable, tuple[Any, list[Any]]] = {}
-
-    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        lock, box = self._entries.setdefault(key, (threading.RLock(), []))
-        with lock:
-            if not box:
-                box.append(compute())
-        return box[0]  # type: ignore[no-any-return]
-
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Cache, ()
-
-
-def per_network(
-    function: Callable[Concatenate[Network, Options], Result],
-) -> Callable[Concatenate[Network, Options], Result]:
-    """Compute a view once for each network and set of arguments. Callers must not change the result."""
-
-    @functools.wraps(function)
-    def remembered(network: Network, /, *args: Options.args, **options: Options.kwargs) -> Result:
-        key = (remembered, *args, *options.items())
-        return network.cache.get(key, lambda: function(network, *args, **options))
-
-    return remembered
 
 
 def _index_of(ids: Iterable[Hashable]) -> pd.Index:

@@ -20,7 +20,7 @@ from nodewise.evaluation.runner import run_all
 from nodewise.evaluation.unvalidated import Unvalidated
 from nodewise.methods.auto.method import Auto
 from nodewise.methods.base import Method
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 from nodewise.strategies.base import Fitted, Request, Strategy
 from nodewise.strategies.random import Random
 from nodewise.strategies.ranked import Neighbours, Ranked

@@ -16,7 +16,7 @@ from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.protocol import Split
 from nodewise.evaluation.runner import run_all
 from nodewise.methods.base import Method
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives
 from nodewise.validation.samples import unlabelled_sample
 from nodewise.validation.scores import class_scores, scores

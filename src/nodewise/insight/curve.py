@@ -9,7 +9,7 @@ from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Target
 from nodewise.insight.evidence import Score, can_be_scored, losses, score, usual_answers
 from nodewise.methods.base import Method
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 from nodewise.progress import silence, track
 from nodewise.validation.metrics import Z_90
 from nodewise.validation.splitters import Splitter

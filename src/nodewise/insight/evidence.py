@@ -12,7 +12,7 @@ from nodewise.evaluation.metrics import MAIN_METRIC
 from nodewise.evaluation.references import has_links
 from nodewise.insight.sources import features_alone, other_tables, without_table
 from nodewise.methods.auto.method import Auto
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 from nodewise.progress import silence, track
 from nodewise.validation.estimates.of_numbers import NumberAssessment
 from nodewise.validation.estimates.of_tags import TagAssessment

@@ -15,7 +15,7 @@ from nodewise.insight.focus import Focus
 from nodewise.insight.hiding import answers_without, is_large
 from nodewise.insight.sources import rows_noun
 from nodewise.methods.auto.plan import resolution_for
-from nodewise.methods.model import Answers, Estimator, Source
+from nodewise.methods.estimator import Answers, Estimator, Source
 from nodewise.validation.estimates.of_numbers import amount
 from nodewise.views.kernels.of_features import principal_components
 from nodewise.views.walks import Diffusion

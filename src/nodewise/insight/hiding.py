@@ -6,7 +6,7 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Network, Numbers, Target
-from nodewise.methods.model import Answers, Estimator, Source
+from nodewise.methods.estimator import Answers, Estimator, Source
 
 _LARGE = 1_000_000
 """Nodes times classes."""

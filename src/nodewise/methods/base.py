@@ -11,7 +11,7 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
 from nodewise.data.network import Linking
 from nodewise.validation.tuning import Tuning, tune
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.step import Step
 
 Setting: TypeAlias = dict[str, Any]
 Effects: TypeAlias = tuple[Array, Array]

@@ -4,7 +4,7 @@ import numpy as np
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Origin
-from nodewise.methods.model import Answers, Source
+from nodewise.methods.estimator import Answers, Source
 from nodewise.validation.estimates.of_classes import Assessment, assess
 from nodewise.validation.shift.extrapolation import Extrapolation
 from nodewise.validation.shift.reach import Reach

@@ -9,11 +9,11 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Labels, Network, Target
 from nodewise.data.network import Linking
 from nodewise.methods.base import Effects, Fit, Method, Predictor, Setting
-from nodewise.methods.model import Estimator, Source
+from nodewise.methods.estimator import Estimator, Source
 from nodewise.validation.samples import unlabelled_sample
-from nodewise.views.kernels.labels import LABELS, SEEN
-from nodewise.views.kernels.operations import Placed, formula
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.labels import LABELS, SEEN
+from nodewise.views.steps.operations import Placed, formula
+from nodewise.views.steps.step import Step
 
 _STAND_INS_A_POSITIVE = 4
 _FEWEST_STAND_INS = 300

@@ -13,7 +13,7 @@ from nodewise.insight.curve import Curve, learning_curve
 from nodewise.insight.evidence import Score, score
 from nodewise.insight.learning import USUAL_ANSWER
 from nodewise.methods.base import Method
-from nodewise.methods.model import Source
+from nodewise.methods.estimator import Source
 from nodewise.methods.registry import resolve_method
 from nodewise.validation.estimates.ranking import Ranking
 

@@ -13,7 +13,7 @@ from nodewise.saved.drift import Profile
 from nodewise.saved.roster import Roster
 from nodewise.validation.calibration import Calibration
 from nodewise.validation.estimates.conformal import Thresholds
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.step import Step
 
 
 @dataclass(frozen=True, eq=False)

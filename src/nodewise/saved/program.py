@@ -8,9 +8,9 @@ from nodewise.compute.rows.partitions import as_signs, random_bits
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Target
 from nodewise.methods.base import Predictor, Setting
-from nodewise.views.kernels.labels import supply_of
-from nodewise.views.kernels.operations import Known, Placed, Signs
-from nodewise.views.kernels.steps import Step, Supply, Workspace
+from nodewise.views.steps.labels import supply_of
+from nodewise.views.steps.operations import Known, Placed, Signs
+from nodewise.views.steps.step import Step, Supply, Workspace
 
 
 @dataclass(frozen=True, eq=False)

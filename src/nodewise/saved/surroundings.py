@@ -10,9 +10,9 @@ import numpy as np
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Target
-from nodewise.views.kernels.labels import supply_of
-from nodewise.views.kernels.operations import KNOWN, Degree, Placed, Spread, formula
-from nodewise.views.kernels.steps import Step, Supply, Workspace
+from nodewise.views.steps.labels import supply_of
+from nodewise.views.steps.operations import KNOWN, Degree, Placed, Spread, formula
+from nodewise.views.steps.step import Step, Supply, Workspace
 from nodewise.views.walks import Diffusion, Mean, Total, Walk
 
 FEWEST_NODES = 100_000

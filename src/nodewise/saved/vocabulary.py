@@ -26,10 +26,10 @@ from nodewise.validation.calibration import Calibration, Shares
 from nodewise.validation.estimates.conformal import SetRule, Thresholds
 from nodewise.validation.intervals import Intervals
 from nodewise.views import walks
-from nodewise.views.kernels import operations
-from nodewise.views.kernels.labels import Labelled
 from nodewise.views.kernels.of_names import Meaning
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps import operations
+from nodewise.views.steps.labels import Labelled
+from nodewise.views.steps.step import Step
 
 RECORDS: dict[str, type] = {
     "model": Contents,

@@ -14,7 +14,7 @@ from nodewise.methods.auto.experts.on_names import Names
 from nodewise.methods.auto.method import Auto, all_views
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.auto.predictor import AutoPredictor
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 from nodewise.methods.positive_only import AgainstUnlabelled, has_only_positives, with_other_class
 from nodewise.progress import track
 from nodewise.strategies.base import Fitted, Picks, Request, Strategy

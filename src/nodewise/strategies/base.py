@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Target
-from nodewise.methods.model import Estimator
+from nodewise.methods.estimator import Estimator
 
 
 class Fitted(NamedTuple):

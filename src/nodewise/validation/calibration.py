@@ -8,7 +8,7 @@ from scipy.special import expit, logit, softmax
 from nodewise.compute.rows.rowwise import row_sums
 from nodewise.compute.types import Array
 from nodewise.data import Labels, Target
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.step import Step
 
 _LOG_SHARPNESS = np.linspace(-4, 3, 71)
 _PRIOR_SPREAD = 1.5

@@ -12,10 +12,10 @@ from nodewise.compute.types import Array
 from nodewise.data import Network, Numbers, Origin, Target
 from nodewise.data.targets.scale import Scale
 from nodewise.validation.calibration import Calibration
-from nodewise.views.kernels.labels import LABELS, SEEN, supply_of
 from nodewise.views.kernels.of_features import NUMBERS, TERMS
-from nodewise.views.kernels.operations import DEGREE, Spread, TermCount, formula
-from nodewise.views.kernels.steps import Step, Workspace
+from nodewise.views.steps.labels import LABELS, SEEN, supply_of
+from nodewise.views.steps.operations import DEGREE, Spread, TermCount, formula
+from nodewise.views.steps.step import Step, Workspace
 from nodewise.views.walks import Mean
 
 _KNOTS = np.linspace(0.005, 0.995, 199)

@@ -13,7 +13,7 @@ from nodewise.api.predictions.prediction import Prediction
 from nodewise.api.question import Question
 from nodewise.compute.types import Array
 from nodewise.data import LabelsLike, Network
-from nodewise.methods.model import Answers
+from nodewise.methods.estimator import Answers
 from nodewise.saved import drift
 from nodewise.saved.contents import Contents
 from nodewise.saved.transfer import Transfer

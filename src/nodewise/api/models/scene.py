@@ -12,7 +12,7 @@ from nodewise.errors import InputError, option
 from nodewise.features.conform import with_encoder
 from nodewise.saved import surroundings
 from nodewise.saved.contents import Contents
-from nodewise.views.kernels.steps import Supply
+from nodewise.views.steps.step import Supply
 
 
 class Scene(NamedTuple):

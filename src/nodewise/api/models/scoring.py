@@ -10,7 +10,7 @@ from nodewise.compute.types import Array
 from nodewise.data.columns import sample_rows
 from nodewise.data.mask import Mask
 from nodewise.features.encoding import encoded_rows
-from nodewise.methods.model import Answers, Estimator, Source
+from nodewise.methods.estimator import Answers, Estimator, Source
 from nodewise.saved.contents import Contents, Scorer
 from nodewise.saved.program import Program
 from nodewise.views.walks import Total

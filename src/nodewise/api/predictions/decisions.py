@@ -8,7 +8,7 @@ import pandas as pd
 
 from nodewise.api.predictions.prediction import MOST_PROBABILITY_COLUMNS, SOURCE_NAMES
 from nodewise.compute.types import Array
-from nodewise.methods.model import Source
+from nodewise.methods.estimator import Source
 from nodewise.validation.estimates.conformal import SetRule
 
 _RUNNERS_UP = 2

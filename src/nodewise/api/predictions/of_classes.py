@@ -14,7 +14,7 @@ from nodewise.data import Labels
 from nodewise.data.values import FALSE, TRUE
 from nodewise.errors import InputError, option
 from nodewise.io.tables.cells import counted
-from nodewise.methods.model import Source
+from nodewise.methods.estimator import Source
 from nodewise.validation.estimates.conformal import percent
 from nodewise.validation.estimates.of_classes import Assessment
 from nodewise.validation.estimates.ranking import Ranking

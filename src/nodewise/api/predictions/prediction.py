@@ -22,7 +22,7 @@ from nodewise.data.targets.kinds import any_target
 from nodewise.errors import InputError, option
 from nodewise.io.tables.cells import counted
 from nodewise.io.write.tables import write_result
-from nodewise.methods.model import Answers, Estimator, Source
+from nodewise.methods.estimator import Answers, Estimator, Source
 from nodewise.saved.transfer import Transfer
 
 if TYPE_CHECKING:

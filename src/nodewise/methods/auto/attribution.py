@@ -6,7 +6,8 @@ from nodewise.compute.types import Array
 from nodewise.data import Network
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.process import Solution
-from nodewise.views.kernels.operations import (
+from nodewise.views.kernels.view import DenseView, TermView, View
+from nodewise.views.steps.operations import (
     Direction,
     EncodedNumbers,
     HalfPrecision,
@@ -15,8 +16,7 @@ from nodewise.views.kernels.operations import (
     Select,
     Spread,
 )
-from nodewise.views.kernels.steps import Step
-from nodewise.views.kernels.view import DenseView, TermView, View
+from nodewise.views.steps.step import Step
 
 
 def column_effects(

@@ -7,7 +7,7 @@ from nodewise.methods.auto.experts.expert import Case, weighted_sum
 from nodewise.methods.auto.experts.on_beliefs import Scores
 from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.stack import clear_gain, fit_stack
-from nodewise.views.kernels.labels import LABELS, SEEN
+from nodewise.views.steps.labels import LABELS, SEEN
 
 _MOST_ROUNDS = 4
 

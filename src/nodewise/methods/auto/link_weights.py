@@ -10,9 +10,9 @@ from nodewise.methods.auto.experts.on_labels import WEIGHTED_LABEL, label_residu
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.stack import clear_gain
 from nodewise.validation.splitters import Splitter
-from nodewise.views.kernels.labels import supply_of
-from nodewise.views.kernels.operations import Spread
-from nodewise.views.kernels.steps import Workspace
+from nodewise.views.steps.labels import supply_of
+from nodewise.views.steps.operations import Spread
+from nodewise.views.steps.step import Workspace
 from nodewise.views.walks import Diffusion
 
 _FEWEST_FOLDS, _MOST_FOLDS = 5, 40

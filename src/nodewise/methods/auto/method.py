@@ -28,8 +28,8 @@ from nodewise.validation.calibration import hedge
 from nodewise.validation.splitters import Folds, Splitter
 from nodewise.views.kernels.of_features import feature_views
 from nodewise.views.kernels.of_links import diffusion_views, fine_embedding, link_views
-from nodewise.views.kernels.steps import Resolution
 from nodewise.views.kernels.view import DenseView, View, matern_views
+from nodewise.views.steps.step import Resolution
 
 _ENOUGH_TO_PRUNE = 1000
 _RECENT_SHARE = 0.05

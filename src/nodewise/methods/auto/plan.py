@@ -7,7 +7,7 @@ import numpy as np
 from nodewise.data import Network, Target
 from nodewise.features.encoding import encoded
 from nodewise.validation.splitters import ENOUGH_TESTED
-from nodewise.views.kernels.steps import Resolution
+from nodewise.views.steps.step import Resolution
 
 _ENTRIES_A_BLOCK = 32_000_000
 _FEWEST_NODES_HALVED = 150_000

@@ -15,10 +15,10 @@ from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.stack import Prior, fit_stack
 from nodewise.methods.base import Predictor, Setting
 from nodewise.validation.splitters import Splitter
-from nodewise.views.kernels.labels import supply_of
-from nodewise.views.kernels.operations import Placed, Spread, formula
-from nodewise.views.kernels.steps import Step, Workspace
 from nodewise.views.kernels.view import View
+from nodewise.views.steps.labels import supply_of
+from nodewise.views.steps.operations import Placed, Spread, formula
+from nodewise.views.steps.step import Step, Workspace
 from nodewise.views.walks import Diffusion, Total
 
 _WALKS = {Total(): MEAN_LABEL, Diffusion(0.8, 8, own=False): "x[:-1] / (x[-1:] + 0.01)"}

@@ -24,9 +24,9 @@ from nodewise.methods.auto.trees.correction import Correction
 from nodewise.methods.base import Effects, Predictor, Setting
 from nodewise.progress import track
 from nodewise.validation.splitters import Folds
-from nodewise.views.kernels.operations import formula
-from nodewise.views.kernels.steps import Step, Workspace
 from nodewise.views.kernels.view import Family, View
+from nodewise.views.steps.operations import formula
+from nodewise.views.steps.step import Step, Workspace
 
 _MOST_SHARE_SINCE_FIT = 0.15
 

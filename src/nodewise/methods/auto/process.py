@@ -13,8 +13,8 @@ from nodewise.compute.types import Array
 from nodewise.data import Network, Target
 from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.terms import Term, remembered, sum_of
-from nodewise.views.kernels.steps import Step
 from nodewise.views.kernels.view import DenseView, SharedNeighbours, SparseView, View, gram, kernels_of
+from nodewise.views.steps.step import Step
 
 NOISE_FLOOR = 1e-3
 _MOST_ENTRIES_GATHERED = 40_000_000

@@ -7,9 +7,9 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.data import Network
-from nodewise.views.kernels.operations import DEGREE, KNOWN, Placed, Spread, formula
-from nodewise.views.kernels.steps import Step, Workspace
 from nodewise.views.samples import sample_of
+from nodewise.views.steps.operations import DEGREE, KNOWN, Placed, Spread, formula
+from nodewise.views.steps.step import Step, Workspace
 from nodewise.views.walks import Mean
 
 _RIDGE = 1e-3

@@ -15,7 +15,9 @@ from nodewise.data.relations import LINKS
 from nodewise.features.encoded import FeatureBlock
 from nodewise.features.encoding import encoded
 from nodewise.progress import track
-from nodewise.views.kernels.operations import (
+from nodewise.views.kernels.view import SAMPLED_ROWS, DenseView, Family, TermView, View
+from nodewise.views.samples import sample_of
+from nodewise.views.steps.operations import (
     Direction,
     EncodedNumbers,
     EncodedTerms,
@@ -26,9 +28,7 @@ from nodewise.views.kernels.operations import (
     TermCount,
     random_fourier,
 )
-from nodewise.views.kernels.steps import Resolution, Step, Workspace
-from nodewise.views.kernels.view import SAMPLED_ROWS, DenseView, Family, TermView, View
-from nodewise.views.samples import sample_of
+from nodewise.views.steps.step import Resolution, Step, Workspace
 from nodewise.views.walks import Diffusion, Mean
 
 NUMBERS, TERMS = Step(EncodedNumbers()), Step(EncodedTerms())

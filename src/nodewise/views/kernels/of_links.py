@@ -13,8 +13,6 @@ from nodewise.data import Network, per_network
 from nodewise.data.relations import LINKS
 from nodewise.progress import track
 from nodewise.views.degrees import degrees
-from nodewise.views.kernels.operations import DEGREE, Degree, Signs, Spread, formula, random_fourier
-from nodewise.views.kernels.steps import Operation, Resolution, Step, Workspace
 from nodewise.views.kernels.view import (
     SAMPLED_ROWS,
     DenseView,
@@ -24,6 +22,8 @@ from nodewise.views.kernels.view import (
     View,
 )
 from nodewise.views.samples import sample_of
+from nodewise.views.steps.operations import DEGREE, Degree, Signs, Spread, formula, random_fourier
+from nodewise.views.steps.step import Operation, Resolution, Step, Workspace
 from nodewise.views.walks import Diffusion, Mean
 
 _MOST_EIGENVECTORS = 64

@@ -10,10 +10,10 @@ from nodewise.compute.types import Array, Block
 from nodewise.data import Network, per_network
 from nodewise.data.features import Features
 from nodewise.features.encoding import encoded
-from nodewise.views.kernels.operations import Direction, Spread, formula
-from nodewise.views.kernels.steps import Operation, Step, Workspace
 from nodewise.views.kernels.view import SAMPLED_ROWS
 from nodewise.views.samples import sample_of
+from nodewise.views.steps.operations import Direction, Spread, formula
+from nodewise.views.steps.step import Operation, Step, Workspace
 from nodewise.views.walks import Diffusion, neighbour_mean
 
 _WALK = Diffusion(0.9, 12)

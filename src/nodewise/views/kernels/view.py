@@ -16,7 +16,8 @@ from nodewise.compute.rows.threads import in_parallel
 from nodewise.compute.types import Array, Sparse
 from nodewise.data import Network, per_network
 from nodewise.data.relations import LINKS
-from nodewise.views.kernels.operations import (
+from nodewise.views.samples import sample_of
+from nodewise.views.steps.operations import (
     DEGREE,
     HalfPrecision,
     MaternSum,
@@ -26,8 +27,7 @@ from nodewise.views.kernels.operations import (
     formula,
     matern,
 )
-from nodewise.views.kernels.steps import Resolution, Step, Workspace
-from nodewise.views.samples import sample_of
+from nodewise.views.steps.step import Resolution, Step, Workspace
 from nodewise.views.walks import Diffusion, SquaredTotal, Total
 
 SAMPLED_ROWS = 4000

@@ -14,9 +14,9 @@ from nodewise.methods.auto.masked_target import MaskedTarget
 from nodewise.methods.auto.plan import Plan
 from nodewise.methods.auto.stack import Prior
 from nodewise.views.degrees import degrees
-from nodewise.views.kernels.labels import supply_of
-from nodewise.views.kernels.operations import DEGREE, formula
-from nodewise.views.kernels.steps import Step, Workspace
+from nodewise.views.steps.labels import supply_of
+from nodewise.views.steps.operations import DEGREE, formula
+from nodewise.views.steps.step import Step, Workspace
 
 
 class Evidence(ABC):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from nodewise.methods.auto.experts.expert import Case, Evidence
-from nodewise.views.kernels.operations import Spread, formula
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.operations import Spread, formula
+from nodewise.views.steps.step import Step
 from nodewise.views.walks import Diffusion, Mean
 
 BEYOND_PRIOR = "x - prior"

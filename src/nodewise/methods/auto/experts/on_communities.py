@@ -7,9 +7,9 @@ import numpy as np
 from nodewise.compute.types import Array
 from nodewise.methods.auto.experts.expert import Case, Evidence
 from nodewise.views.degrees import degrees
-from nodewise.views.kernels.labels import LABELS, SEEN
-from nodewise.views.kernels.operations import DEGREE, Spread, formula
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.labels import LABELS, SEEN
+from nodewise.views.steps.operations import DEGREE, Spread, formula
+from nodewise.views.steps.step import Step
 from nodewise.views.walks import Diffusion, Mean
 
 _WALK = Diffusion(0.9, 10, own=False)

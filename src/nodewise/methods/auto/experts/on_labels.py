@@ -9,9 +9,9 @@ from nodewise.compute.rows.partitions import scatter, within
 from nodewise.compute.types import Array
 from nodewise.data.relations import MAIN
 from nodewise.methods.auto.experts.expert import Case, Evidence
-from nodewise.views.kernels.labels import LABELS, SEEN
-from nodewise.views.kernels.operations import Spread, formula
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.labels import LABELS, SEEN
+from nodewise.views.steps.operations import Spread, formula
+from nodewise.views.steps.step import Step
 from nodewise.views.walks import Diffusion, Total, Walk
 
 _FEWEST_STEPS = 10

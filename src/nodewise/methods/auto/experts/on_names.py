@@ -13,8 +13,8 @@ from nodewise.methods.auto.experts.expert import Case, Evidence
 from nodewise.methods.auto.plan import resolution_for
 from nodewise.methods.base import Predictor, Setting
 from nodewise.views.kernels.of_names import has_meaning, name_scores
-from nodewise.views.kernels.operations import formula
-from nodewise.views.kernels.steps import Step, Workspace
+from nodewise.views.steps.operations import formula
+from nodewise.views.steps.step import Step, Workspace
 
 _SHARPNESS = np.r_[0, np.geomspace(0.3, 6, 20)]
 _USUAL_SHARPNESS, _LOG_SPREAD = 1.7, 0.5

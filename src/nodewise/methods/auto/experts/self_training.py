@@ -12,8 +12,8 @@ from nodewise.data import Network
 from nodewise.features.encoding import encoded
 from nodewise.methods.auto.experts.expert import Case, Evidence
 from nodewise.views.kernels.of_features import TERMS, term_counts, term_shares
-from nodewise.views.kernels.operations import DEGREE, KNOWN, Spread, formula, presence
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.operations import DEGREE, KNOWN, Spread, formula, presence
+from nodewise.views.steps.step import Step
 from nodewise.views.walks import Mean, Total
 
 _PRIOR_NODES_A_TERM = 10

@@ -16,9 +16,9 @@ from nodewise.views.kernels.of_features import (
     text_length,
 )
 from nodewise.views.kernels.of_links import structural_role
-from nodewise.views.kernels.operations import Join, Spread, TermValues, formula
-from nodewise.views.kernels.steps import Step
 from nodewise.views.samples import sample_of
+from nodewise.views.steps.operations import Join, Spread, TermValues, formula
+from nodewise.views.steps.step import Step
 from nodewise.views.walks import Mean
 
 _GAPS_LOWEST = "where(abs(x) > 0, x, -13)"

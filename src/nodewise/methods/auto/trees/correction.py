@@ -14,7 +14,7 @@ from nodewise.methods.auto.stack import Prior, clear_gain, fit_stack
 from nodewise.methods.auto.trees.boosting import Boosted, Boosters, Growth, boost
 from nodewise.methods.auto.trees.columns import named_opinions, tree_columns, with_opinions
 from nodewise.validation.splitters import Splitter
-from nodewise.views.kernels.steps import Step
+from nodewise.views.steps.step import Step
 
 _STANDARD_ERRORS = 1.3
 _MOST_CORRECTED, _MOST_LABELS = 20_000, 200_000

@@ -7,7 +7,7 @@ import numpy as np
 from nodewise.compute.rows.partitions import scatter, within
 from nodewise.compute.types import Array, Block
 from nodewise.data import Network, Target
-from nodewise.views.kernels.steps import Operation, Step, Supply
+from nodewise.views.steps.step import Operation, Step, Supply
 
 
 @dataclass(frozen=True)

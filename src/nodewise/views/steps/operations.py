@@ -16,7 +16,7 @@ from nodewise.data import Network
 from nodewise.data.relations import MAIN
 from nodewise.features.encoding import encoded
 from nodewise.views.degrees import degrees
-from nodewise.views.kernels.steps import Operation, Step
+from nodewise.views.steps.step import Operation, Step
 from nodewise.views.walks import Walk
 
 

@@ -1,4 +1,4 @@
-"""A fitted model: what a method learnt, with the calibration that turns its scores into answers."""
+"""What a method learnt, with the calibration that turns its scores into answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,10 +17,10 @@ from nodewise.features.encoding import encoded
 from nodewise.methods.base import Fit, Method, Predictor
 from nodewise.validation.calibration import Calibration, Shares, Temperature, fit_temperature
 from nodewise.validation.intervals import Intervals
-from nodewise.views.kernels.labels import supply_of
 from nodewise.views.kernels.of_names import has_meaning
-from nodewise.views.kernels.steps import Workspace
 from nodewise.views.reach import connected_to, has_features
+from nodewise.views.steps.labels import supply_of
+from nodewise.views.steps.step import Workspace
 
 _BLANK_LABELS_TO_LEARN_FROM = 3
 """Once this many labelled nodes have no feature value, having none is itself something to go by."""

@@ -1,0 +1,1 @@
+"""Work on blocks as plain data, which any network can run and a file can hold."""
