@@ -23,7 +23,6 @@ MEAN_LABEL = "x[:-1] / (x[-1:] + 1)"
 WEIGHTED_LABEL = "x[:-1] / (x[-1:] + 1e-4)"
 VOTES = "(x - sum(x) * prior) / (sum(x) + 1)"
 SHARES = "(x - sum(x) * prior) / (sum(x) + 1e-30)"
-LOG_SHARES = "log((x / prior + 0.05) / (sum(x) + 0.05) + 0.05)"
 _DAMPED = "x / sqrt(max(sum(x), 1))"
 
 

@@ -13,7 +13,6 @@ from nodewise.methods.auto.experts.on_beliefs import (
     BY_DEGREE,
     LOG_LIFT,
     PRIOR_LOGITS,
-    DiffusedBeliefs,
     NeighbourBeliefs,
     NeighbourSurprises,
     Scores,
@@ -21,7 +20,6 @@ from nodewise.methods.auto.experts.on_beliefs import (
 )
 from nodewise.methods.auto.experts.on_communities import Communities
 from nodewise.methods.auto.experts.on_labels import (
-    LOG_SHARES,
     MEAN_LABEL,
     SHARES,
     VOTES,
@@ -172,14 +170,12 @@ def _of_classes(network: Network, plan: Plan) -> Iterator[Expert]:
     yield Expert("neighbours, by degree", NeighbourBeliefs(), Prior(0.15, 0.3, _HOMOPHILY), BY_DEGREE)
     yield Expert("neighbours, log", NeighbourBeliefs(), Prior(0.22, 0.3, _HOMOPHILY), LOG_LIFT)
     yield Expert("two steps", NeighbourBeliefs(2), Prior(-0.4, 0.65), shown_to_trees=True)
-    yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), SHARES)
     yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), VOTES, shown_to_trees=True)
     if not network.directed:
         yield Expert("compatibility", Compatibility(), Prior(0.1, 0.3))
     yield Expert(
         "propagation", PropagatedLabels(), Prior(0.35, 0.55, _HOMOPHILY), SHARES, shown_to_trees=True
     )
-    yield Expert("propagation, log", PropagatedLabels(), Prior(0.07, 0.2, _HOMOPHILY), LOG_SHARES)
     if plan.communities and network.times is None:
         yield Expert("communities", Communities(), Prior(2.8, 1.2))
     for relation in _other_relations(network):
