@@ -183,8 +183,8 @@ def test_what_only_one_machine_uses_is_named(client, tmp_path):
         cluster=client,
         scratch=tmp_path,
     )
-    assert "and not fare" in str(network.reading)
-    assert "share a value of device_id" in str(network.reading)
+    assert "and not fare" in " ".join(str(network.reading).split())
+    assert "share a value of device_id" in " ".join(str(network.reading).split())
 
 
 def test_a_column_that_only_the_sample_takes_for_numbers(client, tmp_path, monkeypatch):

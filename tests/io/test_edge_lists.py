@@ -53,7 +53,7 @@ def test_a_marker_for_no_end_does_not_become_a_hub(save):
         save("edges.csv", "id,referrer\n" + "".join(f"{i},{i - 1 if i % 4 else 'NULL'}\n" for i in range(20)))
     )
     assert (len(network), network.edge_count) == (20, 15)
-    assert "left out 5 rows without both ends" in str(network.reading)
+    assert "left out 5 rows without both ends" in " ".join(str(network.reading).split())
 
 
 def test_options_override_what_is_detected(save, weights):

@@ -38,7 +38,7 @@ def test_tags_in_cells(save, write):
     path = save("tags.csv", table.to_csv(index=False))
     network, labels = nw.read(RING, labels=path)
     assert labels == TAGS
-    assert "likes: 40 labelled, 4 tags" in str(network.reading)
+    assert "likes: 40 labelled, 4 tags" in " ".join(str(network.reading).split())
     assert [sorted(tags) for tags in split_tags(table["likes"])] == list(TAGS.values())
     assert list(labels_of(path, as_classes=True).values()) == table["likes"].tolist()
 
@@ -99,7 +99,7 @@ def test_numbers_in_any_spelling(save):
     rows = "".join(f"n{at};1.{at:03},5 €\n" for at in range(30))
     network, labels = nw.read(RING, labels=save("y.csv", f"id;y\n{rows}n30;NA\nn31;#DIV/0!\n"))
     assert labels == {f"n{at}": 1000.5 + at for at in range(30)}
-    assert "numbers from 1,000.5 to 1,029.5, median 1,015" in str(network.reading)
+    assert "numbers from 1,000.5 to 1,029.5, median 1,015" in " ".join(str(network.reading).split())
     with pytest.raises(nw.InputError, match="row 32: y is 'lots', which is not a number"):
         labels_of(save("y.csv", f"id;y\n{rows}n30;lots\n"))
     assert labels_of(save("y.csv", "id;y\nn0;1,500\nn1;2,500\n")) == {"n0": 1.5, "n1": 2.5}
@@ -170,7 +170,9 @@ def test_a_list_of_ids_gives_positives(save, header, ids):
     for source in (save("list.txt", header + "\n".join([*ids, "99"])), [*ids, "99"], {*ids, "99"}):
         network, labels = nw.read(edges, labels=source)
         assert (labels, labels.copy().only_positives) == (dict.fromkeys(ids, "positive"), True)
-        assert "skipped 1 of 4 labelled ids, which the network lacks ('99')" in str(network.reading)
+        assert "skipped 1 of 4 labelled ids, which the network lacks ('99')" in " ".join(
+            str(network.reading).split()
+        )
 
 
 def test_what_is_no_list_of_ids(save):

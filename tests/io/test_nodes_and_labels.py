@@ -28,8 +28,8 @@ def test_the_id_column_is_the_one_that_holds_the_ends(save):
     )
     assert list(network.ids) == ["2", "0", "1", "9", "3"]
     assert labels == {"2": "x", "0": "y", "9": "x"}
-    assert "1 node of the graph without a row" in str(network.reading)
-    assert "1 node of the node table that the graph lacks" in str(network.reading)
+    assert "1 node of the graph without a row" in " ".join(str(network.reading).split())
+    assert "1 node of the node table that the graph lacks" in " ".join(str(network.reading).split())
 
 
 def test_row_numbers_do_not_pass_for_ids(save):
@@ -58,7 +58,7 @@ def test_spellings_merge_and_markers_mean_no_label(save, pair):
     nodes = save("nodes.csv", "id,kind\na,Big  cat\nb,big cat\nc,big cat\nd,?\n")
     network, labels = nw.read(pair[0], nodes, "kind", unlabelled="?")
     assert labels == dict.fromkeys("abc", "big cat")
-    assert "one class" in str(network.reading)
+    assert "one class" in " ".join(str(network.reading).split())
 
 
 def test_a_filled_in_sheet_adds_labels_and_their_origins(save, pair):
@@ -87,7 +87,7 @@ def test_a_store_corrects_the_files_and_may_have_lost_nodes(tmp_path, pair):
     store.close()
     network, labels = nw.read(*pair, "kind", labels=store.path)
     assert (labels, labels.origins) == ({"d": "x", "a": "z"}, {"a": Origin.CHECK})
-    assert "1 label for nodes that are no longer" in str(network.reading)
+    assert "1 label for nodes that are no longer" in " ".join(str(network.reading).split())
     with pytest.raises(nw.InputError, match="holds labels for 'kind', not for 'churn'"):
         nw.read(*pair, "churn", labels=store.path)
 

@@ -169,7 +169,7 @@ def test_western_text_needs_no_option(save):
         save("edges.csv", ("source,target\n" + "".join(f"a,{n}\n" for n in names)).encode("cp1252"))
     )
     assert list(network.ids) == ["a", *names]
-    assert "encoding=" in str(network.reading)
+    assert "encoding=" in " ".join(str(network.reading).split())
 
 
 def test_unpacking_stops_at_the_limit(save, monkeypatch):

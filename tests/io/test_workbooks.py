@@ -61,7 +61,7 @@ def test_a_merged_cell_labels_every_row_that_it_spans(tmp_path):
     ):
         network, labels = nw.read(EDGES, path, "team")
         assert labels == {"a": "x", "b": "x", "d": "y"}
-        assert "1 merged cell" in str(network.reading)
+        assert "1 merged cell" in " ".join(str(network.reading).split())
 
 
 def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_loaded(tmp_path):

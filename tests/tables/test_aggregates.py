@@ -91,4 +91,4 @@ def test_many_wide_tables_stay_within_the_limits():
     assert len(blocks) == 24
     assert sum(m.values.shape[1] for m in blocks if m.kind == "aggregates") == 400
     assert len(network.relations) <= 12
-    assert "the limit on paths leaves out" in str(network.reading)
+    assert "the limit on paths leaves out" in " ".join(str(network.reading).split())

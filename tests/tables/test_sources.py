@@ -66,7 +66,7 @@ def test_a_database_gives_what_its_frames_do(database, shop, columns):
     expected, known = nw.read(shop, target="customers.churned")
     assert labels == known
     pd.testing.assert_frame_equal(columns(network), columns(expected), check_like=True)
-    assert "orders.what -> products (declared)" in str(network.reading)
+    assert "orders.what -> products (declared)" in " ".join(str(network.reading).split())
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet", "xlsx"])

@@ -134,7 +134,7 @@ def test_nothing_is_fetched_unless_asked_and_the_summary_says_that_it_may_help(m
     monkeypatch.delattr(ModelFiles, "find")
     network, _ = nw.read(notes()[0].reset_index(names="id"))
     assert network.features.text_model is None
-    assert "text_model=True often does better" in str(network.reading)
+    assert "text_model=True often does better" in " ".join(str(network.reading).split())
 
 
 def test_meaning_carries_a_label_to_other_words(text_model):

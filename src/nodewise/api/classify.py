@@ -46,9 +46,9 @@ def classify(
         A ``ClassPrediction`` or, for tags, a ``TagPrediction``.
 
     Example:
-        >>> path = nodewise.Network(numpy.eye(4, k=1), ids=list("abcd"))
-        >>> nodewise.classify(path, {"a": "buyer", "d": "lapsed"}).labels.tolist()
-        ['buyer', 'buyer', 'lapsed', 'lapsed']
+        >>> path = nodewise.Network(numpy.eye(6, k=1), ids=list("abcdef"))
+        >>> nodewise.classify(path, {"a": "buyer", "f": "lapsed"}).labels.tolist()
+        ['buyer', 'buyer', 'buyer', 'lapsed', 'lapsed', 'lapsed']
     """
     grouped = network if group is None else network.grouped_by(group)
     described = None if classes is None else read_classes(classes)

@@ -100,7 +100,7 @@ def test_yeds_groups_labels_and_a_second_graph(save, weights):
     assert (list(network.ids), labels) == (["Group", "Ann", "Bob", "Cy"], {"Ann": "red"})
     assert weights(network) == {("Ann", "Bob"): 1, ("Cy", "Bob"): 1, ("Bob", "Cy"): 1}
     assert column(network, "parent") == [None, "n0", "n0", None]
-    assert "only the first of its 2 graphs" in str(network.reading)
+    assert "only the first of its 2 graphs" in " ".join(str(network.reading).split())
 
 
 MIXED = {
@@ -173,7 +173,7 @@ def test_of_timed_values_the_latest_counts(save, late, early):
     text = gexf(declared, f'<node id="a"><attvalues>{values}</attvalues></node><node id="b"/>')
     network, labels = nw.read(save("g.gexf", text), target="team")
     assert (labels, column(network, "v")) == ({"a": "new"}, [2.5, 4])
-    assert "latest values of team, v" in str(network.reading)
+    assert "latest values of team, v" in " ".join(str(network.reading).split())
 
 
 def test_gexf_lifetimes_hierarchy_weights_and_kinds(save, weights):
@@ -204,7 +204,7 @@ def test_gexf_1_0(save):
     )
     network, labels = nw.read(save("g.gexf", text), target="team")
     assert (labels, network.directed, network.adjacency[0, 1]) == ({"a": "x"}, True, 4)
-    assert "1 node that only edges name ('b')" in str(network.reading)
+    assert "1 node that only edges name ('b')" in " ".join(str(network.reading).split())
 
 
 GML = """Creator "someone" # a comment ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nodewise.methods.auto.experts.expert import Case, Evidence
 from nodewise.views.steps.operations import Spread, formula
 from nodewise.views.steps.step import Step
-from nodewise.views.walks import Mean
+from nodewise.views.walks import Diffusion, Mean
 
 BEYOND_PRIOR = "x - prior"
 PRIOR_LOGITS = "prior_logits"
@@ -38,6 +38,12 @@ class NeighbourBeliefs(Evidence):
         if self.steps > 1:
             return case.evidence(NeighbourBeliefs(self.steps - 1)).then(Spread(Mean()))
         return formula(BEYOND_PRIOR, x=case.beliefs, prior=case.masked.priors[None]).then(Spread(Mean()))
+
+
+@dataclass(frozen=True)
+class DiffusedBeliefs(Evidence):
+    def gather(self, case: Case) -> Step:
+        return case.beliefs.then(Spread(Diffusion(0.8, 6, own=False)))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from nodewise.methods.auto.experts.on_beliefs import (
     BY_DEGREE,
     LOG_LIFT,
     PRIOR_LOGITS,
+    DiffusedBeliefs,
     NeighbourBeliefs,
     NeighbourSurprises,
     Scores,
@@ -170,6 +171,7 @@ def _of_classes(network: Network, plan: Plan) -> Iterator[Expert]:
     yield Expert("neighbours, by degree", NeighbourBeliefs(), Prior(0.15, 0.3, _HOMOPHILY), BY_DEGREE)
     yield Expert("neighbours, log", NeighbourBeliefs(), Prior(0.22, 0.3, _HOMOPHILY), LOG_LIFT)
     yield Expert("two steps", NeighbourBeliefs(2), Prior(-0.4, 0.65), shown_to_trees=True)
+    yield Expert("smoothing", DiffusedBeliefs(), Prior(0.45, 1.0, _HOMOPHILY), SHARES)
     yield Expert("votes", NeighbourLabels(), Prior(0.0, 0.6), VOTES, shown_to_trees=True)
     if not network.directed:
         yield Expert("compatibility", Compatibility(), Prior(0.1, 0.3))

@@ -4,6 +4,7 @@ import numpy as np
 
 from nodewise.compute.types import Array
 from nodewise.methods.auto.experts.expert import Case, Expert
+from nodewise.methods.auto.experts.on_beliefs import DiffusedBeliefs
 from nodewise.methods.auto.experts.on_labels import PropagatedLabels, is_small_world
 from nodewise.methods.auto.experts.panel import Panel
 from nodewise.methods.auto.masked_target import MaskedTarget
@@ -17,7 +18,8 @@ def without_long_walks(panel: Panel, case: Case, rounds: int) -> Panel:
     """In a small world, some rounds of messages have already carried the labels as far as a walk would."""
     if rounds < _ROUNDS_THAT_CROSS or not is_small_world(case):
         return panel
-    return panel._replace(experts=[e for e in panel.experts if e.evidence != PropagatedLabels()])
+    walks = DiffusedBeliefs(), PropagatedLabels()
+    return panel._replace(experts=[expert for expert in panel.experts if expert.evidence not in walks])
 
 
 def worth_asking(experts: list[Expert], opinions: list[Array], masked: MaskedTarget) -> list[int]:
