@@ -8,6 +8,7 @@ import ast
 import functools
 import math
 import re
+import threading
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -18,6 +19,9 @@ import scipy.sparse as sp
 from nodewise.compute.rows.product import product_of_rows
 from nodewise.compute.rows.rowwise import row_sums, softmax
 from nodewise.compute.types import Array
+
+_PARSING = threading.Lock()
+"""Python 3.11 builds a syntax tree with state that all threads share."""
 
 
 def _join(*parts: Array) -> Array:
@@ -77,7 +81,8 @@ def names_in(text: str) -> set[str]:
 @functools.lru_cache(1024)
 def _parsed(text: str) -> tuple[ast.expr, dict[ast.AST, str]]:
     """The tree, and a key for each part that stands more than once."""
-    tree = ast.parse(text, mode="eval").body
+    with _PARSING:
+        tree = ast.parse(text, mode="eval").body
     keys: dict[ast.AST, str] = {
         node: text[node.col_offset : node.end_col_offset]
         for node in ast.walk(tree)

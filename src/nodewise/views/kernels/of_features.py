@@ -26,6 +26,7 @@ from nodewise.views.steps.operations import (
     Select,
     Spread,
     TermCount,
+    formula,
     random_fourier,
 )
 from nodewise.views.steps.step import Resolution, Step, Workspace
@@ -34,6 +35,7 @@ from nodewise.views.walks import Diffusion, Mean
 NUMBERS, TERMS = Step(EncodedNumbers()), Step(EncodedTerms())
 _MOST_TERMS_SAMPLED = 700_000
 _MOST_TERM_VIEWS = 16
+_DIFFUSION, _LEFT_TO_DIFFUSE = Diffusion(0.87, 10), 0.005
 _MAIN_RANKS = (12, 32)
 _MOST_NUMBERS_FOR_FOURIER = 32
 _FEWEST_COLUMNS_NORMALISED = 16
@@ -154,7 +156,8 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
     def view(name: str, step: Step, likeness: float = 0.0) -> DenseView:
         return DenseView.fit(name, Family.NEARBY, work, step, resolution, likeness)
 
-    diffused = components.then(Spread(Diffusion(0.87, 10)))
+    walk = _cut_short(_DIFFUSION, work, components) if resolution.half_precision else _DIFFUSION
+    diffused = components.then(Spread(walk))
     work[diffused]  # three views rest on it
     whole = view(
         "diffused", diffused.then(Direction()) if width >= _FEWEST_COLUMNS_NORMALISED else diffused, 0.5
@@ -175,6 +178,16 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
     work[near := components.then(Spread(Mean()))]
     yield DenseView.fit("neighbours", Family.NEARBY, work, near, resolution, is_space=True)
     yield view("two steps", near.then(Spread(Mean())), 0.3)
+
+
+def _cut_short(walk: Diffusion, work: Workspace, components: Step) -> Diffusion:
+    """Without the last steps, where the network mixes so fast that they would change nothing."""
+    network, probe, spreads = work.network, formula("sum(x)", x=components), []
+    for _ in range(4):
+        probe = probe.then(Spread(Mean()))
+        spreads.append(float(network.rows.take(work[probe], sample_of(network)).std()) + 1e-12)
+    decay = walk.survival * float(np.clip(spreads[-1] / spreads[-2], 0.3, 1))
+    return replace(walk, steps=min(walk.steps, int(np.ceil(np.log(_LEFT_TO_DIFFUSE) / np.log(decay)))))
 
 
 @per_network

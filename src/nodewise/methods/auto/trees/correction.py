@@ -21,7 +21,7 @@ _MOST_CORRECTED, _MOST_LABELS = 20_000, 200_000
 _ON_RESIDUALS = Growth(
     0.15, 10, 32, share_of_columns=0.3, ridge=10.0, trees_a_round=3, most_rounds=100, cuts_tried=32
 )
-_LEAST_WEIGHT = 0.1
+_LEAST_WEIGHT, _LEAST_GAIN_IF_FRUGAL = 0.1, 0.04
 _GAIN_FOR_OWN_TREES = 0.06
 """The share of the loss that correcting must remove, before trees of their own are worth their time."""
 
@@ -81,7 +81,8 @@ def fit_correction(
             values, columns.categories, logits, probed, 4, _MOST_CORRECTED, _ON_RESIDUALS, seed
         )
         before, after = (errors(x) if plan.frugal else losses(x) for x in (logits, first.held_out))
-        if not clear_gain(before, after, _STANDARD_ERRORS * (1 + plan.frugal + 0.4 * plan.wary)):
+        slight = plan.frugal and after.sum() > (1 - _LEAST_GAIN_IF_FRUGAL) * before.sum()
+        if slight or not clear_gain(before, after, _STANDARD_ERRORS * (1 + plan.frugal + 0.4 * plan.wary)):
             first = Boosted(None, logits)
     gain = 1 - losses(first.held_out).sum() / losses(logits).sum()
     if not network.is_linked:
