@@ -151,24 +151,14 @@ def _of_terms(network: Network) -> Iterator[View]:
 
 def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
     network, components = work.network, principal_components(work.network, resolution.rank)
-    width = network.rows.take(work.keep(components), np.arange(1)).shape[1]
+    work.keep(components)
 
     def view(name: str, step: Step, likeness: float = 0.0) -> DenseView:
         return DenseView.fit(name, Family.NEARBY, work, step, resolution, likeness)
 
-    walk = _cut_short(_DIFFUSION, work, components) if resolution.half_precision else _DIFFUSION
-    diffused = components.then(Spread(walk))
-    work[diffused]  # three views rest on it
-    whole = view(
-        "diffused", diffused.then(Direction()) if width >= _FEWEST_COLUMNS_NORMALISED else diffused, 0.5
-    )
-    yield whole
-    # What survives diffusion is what linked nodes share, so its main directions are rich in signal.
-    main = principal_directions(whole.coordinates(network, sample_of(network, SAMPLED_ROWS)), width)
-    for rank in _MAIN_RANKS:
-        if 2 * rank <= width:
-            yield view(f"diffused, {rank} main directions", diffused.then(Direction(main[:, :rank])), 0.5)
-    work.free(diffused)
+    # Under time a step passes through every shared value, which a large network cannot afford ten times over.
+    if network.times is None or not resolution.half_precision:
+        yield from _diffused(work, resolution, components)
     for relation in network.relations:
         if relation != LINKS and len(network.relations) > 2 - bool(network.edge_count):
             near = components.then(Spread(Mean(relation)))
@@ -178,6 +168,25 @@ def _nearby(work: Workspace, resolution: Resolution) -> Iterator[View]:
     work[near := components.then(Spread(Mean()))]
     yield DenseView.fit("neighbours", Family.NEARBY, work, near, resolution, is_space=True)
     yield view("two steps", near.then(Spread(Mean())), 0.3)
+
+
+def _diffused(work: Workspace, resolution: Resolution, components: Step) -> Iterator[View]:
+    network, width = work.network, work.network.rows.take(work[components], np.arange(1)).shape[1]
+
+    def view(name: str, step: Step) -> DenseView:
+        return DenseView.fit(name, Family.NEARBY, work, step, resolution, likeness=0.5)
+
+    walk = _cut_short(_DIFFUSION, work, components) if resolution.half_precision else _DIFFUSION
+    diffused = components.then(Spread(walk))
+    work[diffused]  # three views rest on it
+    whole = view("diffused", diffused.then(Direction()) if width >= _FEWEST_COLUMNS_NORMALISED else diffused)
+    yield whole
+    # What survives diffusion is what linked nodes share, so its main directions are rich in signal.
+    main = principal_directions(whole.coordinates(network, sample_of(network, SAMPLED_ROWS)), width)
+    for rank in _MAIN_RANKS:
+        if 2 * rank <= width:
+            yield view(f"diffused, {rank} main directions", diffused.then(Direction(main[:, :rank])))
+    work.free(diffused)
 
 
 def _cut_short(walk: Diffusion, work: Workspace, components: Step) -> Diffusion:

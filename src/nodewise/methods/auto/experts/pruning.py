@@ -15,8 +15,11 @@ _LOSS_ALLOWED = 1.003
 
 
 def without_long_walks(panel: Panel, case: Case, rounds: int) -> Panel:
-    """In a small world, some rounds of messages have already carried the labels as far as a walk would."""
-    if rounds < _ROUNDS_THAT_CROSS or not is_small_world(case):
+    """In a small world, some rounds of messages have already carried the labels as far as a walk would.
+
+    Under time, a walk only leads to ever older labels.
+    """
+    if case.network.times is None and (rounds < _ROUNDS_THAT_CROSS or not is_small_world(case)):
         return panel
     walks = DiffusedBeliefs(), PropagatedLabels()
     return panel._replace(experts=[expert for expert in panel.experts if expert.evidence not in walks])
