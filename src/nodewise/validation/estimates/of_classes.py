@@ -15,7 +15,7 @@ from nodewise.validation.shift.reach import Reach, Shift
 
 # The model's mean confidence is worth about this many random labels as evidence of its accuracy.
 _CONFIDENCE_IS_WORTH = 30
-_FOLDS_OVERLAP = 1.4
+_FOLDS_OVERLAP = 1.65
 """Held-out hits are not independent, since each label also helps to predict the others."""
 _MOST_LUCKY = 5000
 _MOST_CLASSES_LISTED = 12
