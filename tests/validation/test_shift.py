@@ -43,12 +43,15 @@ def test_a_component_without_labels_gets_no_confidence_and_no_promise(two_compon
 def test_a_check_sample_repairs_it(two_components):
     network, truth, labels = two_components
     before = nw.classify(network, labels)
-    picks = nw.suggest(network, 150, labels, check=1)
-    after = nw.classify(network, picks.labelled(dict(enumerate(truth)), labels))
-    low, high = after.assessment.interval
-    assert low < hidden(after, truth).right.mean() < high
-    assert high - low < np.ptp(before.assessment.interval) / 2
-    assert after.assessment.basis == "a random check sample of 150 nodes"
+    held = []
+    for seed in range(10):
+        picks = nw.suggest(network, 150, labels, seed=seed, check=1)
+        after = nw.classify(network, picks.labelled(dict(enumerate(truth)), labels))
+        low, high = after.assessment.interval
+        held.append(low < hidden(after, truth).right.mean() < high)
+        assert high - low < np.ptp(before.assessment.interval) / 2
+        assert after.assessment.basis == "a random check sample of 150 nodes"
+    assert sum(held) >= 8  # of 90% intervals
 
 
 @pytest.mark.parametrize("signal", [0, 2])

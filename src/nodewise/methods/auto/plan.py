@@ -20,7 +20,7 @@ _ENTRIES_TO_DIFFUSE = 250_000_000
 _MOST_LINKS_EMBEDDED = 2_000_000
 _FEWEST_LABELS_FOR_TREES, _FEWEST_BESIDE_LINKS = 80, 150
 _MOST_LABELS_A_COMMUNITY = 15
-_MOST_COLUMNS_FOR_TREES = 32
+_MOST_COLUMNS_FOR_TREES, _FEWEST_LABELS_DEAR = 32, 4000
 _FEWEST_NODES_FRUGAL, _TREES_TIMES_NODES = 50_000, 150_000_000
 _MOST_STEPS, _ENTRIES_TO_PROPAGATE = 300, 1_500_000_000
 
@@ -47,6 +47,8 @@ class Plan:
     """Whether labels are so few beside the links that trees may only correct, and must gain surely."""
     frugal: bool
     """Whether there are so many nodes for each label that trees must earn the time to apply them."""
+    dear_trees: bool
+    """Whether growing or applying them would take most of the time."""
     most_trees: int
     most_steps: int
     """Of label propagation."""
@@ -66,6 +68,7 @@ class Plan:
         elif labels >= _MANY_LABELS and nodes * columns > _MANY_ENTRIES and at_once > _FEWEST_FOLDS:
             folds = at_once = _FEWEST_FOLDS  # a quarter of so many labels makes little difference
         enough = _FEWEST_BESIDE_LINKS if links else _FEWEST_LABELS_FOR_TREES
+        frugal = nodes >= max(_FEWEST_NODES_FRUGAL, 10 * labels)
         diffusion = dual and not classes and links > 0 and (links + 5 * nodes) * labels <= _ENTRIES_TO_DIFFUSE
         return Plan(
             resolution_for(nodes),
@@ -81,7 +84,8 @@ class Plan:
             trees=labels * at_once / folds >= enough and columns <= _MOST_COLUMNS_FOR_TREES,
             communities=labels <= _MOST_LABELS_A_COMMUNITY * max(columns, 5),
             wary=links > 0 and labels <= _FEW_LABELS,
-            frugal=nodes >= max(_FEWEST_NODES_FRUGAL, 10 * labels),
+            frugal=frugal,
+            dear_trees=frugal or labels >= _FEWEST_LABELS_DEAR,
             most_trees=_TREES_TIMES_NODES // nodes,
             most_steps=min(_MOST_STEPS, _ENTRIES_TO_PROPAGATE // (nodes * (at_once + 1) * max(columns, 1))),
         )

@@ -89,8 +89,8 @@ def fit_correction(
         # Equal rows then differ in their logits only by which of their labels were hidden, and trees read
         # that off. So these trees only tell whether the columns deserve their own.
         first = Boosted(None, logits)
-    # Where applying trees costs more than growing them, links that have left nothing to correct are enough.
-    hopeless = plan.frugal and network.edge_count and not first.boosters
+    # Where trees are dear, links that have left nothing to correct are enough.
+    hopeless = plan.dear_trees and network.edge_count and not first.boosters
     if not plan.wary and ((columns.has_table and not hopeless) or gain > _GAIN_FOR_OWN_TREES):
         values, start = network.rows.take(block, labels.nodes), prior.repeat(len(labels), axis=0)
         trees, held_out = _boost_some(
